@@ -1,4 +1,4 @@
-# Prometheus alert rules. Every node reports the same stuck and overdue figures, so rules take their max, not their sum.
+# Prometheus alert rules. Every node reports the same stuck, overdue and held figures, so rules take their max, not their sum.
 groups:
   - name: saga
     rules:
@@ -33,6 +33,33 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.instance }} no longer polls for sagas, or no longer renews its leases"
+
+      - alert: SagaParticipantDown
+        expr: max by (job, saga_participant) (saga_participant_down) == 1
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.saga_participant }} is down; its sagas are held until its max-outage has passed"
+
+      - alert: SagaParticipantPaused
+        expr: max by (job, saga_participant) (saga_participant_paused) == 1
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.saga_participant }} is still paused"
+
+      # Outages and pauses have rules of their own.
+      - alert: SagaHeldByLimit
+        expr: |
+          max by (job, saga_participant) (saga_participant_held_age_seconds) > 600
+          unless max by (job, saga_participant) (saga_participant_down + saga_participant_paused) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "A saga has waited over ten minutes for a permit of {{ $labels.saga_participant }}"
 
       # A series begins with its first failure, which increase() does not see. So a new series counts in full.
       - alert: SagaStepFailing

@@ -197,3 +197,49 @@ tests:
           - exp_labels: {severity: warning, job: shop, instance: a}
             exp_annotations:
               summary: "A listener of saga events hangs on a"
+
+  - interval: 1m
+    input_series:
+      - series: 'saga_participant_down{job="shop",instance="a",saga_participant="cards"}'
+        values: '1x40'
+      - series: 'saga_participant_paused{job="shop",instance="a",saga_participant="cards"}'
+        values: '0x40'
+      - series: 'saga_participant_held_age_seconds{job="shop",instance="a",saga_participant="cards"}'
+        values: '900x40'
+      - series: 'saga_participant_down{job="shop",instance="a",saga_participant="mail"}'
+        values: '0x40'
+      - series: 'saga_participant_paused{job="shop",instance="a",saga_participant="mail"}'
+        values: '1x40'
+      - series: 'saga_participant_held_age_seconds{job="shop",instance="a",saga_participant="mail"}'
+        values: '900x40'
+      - series: 'saga_participant_down{job="shop",instance="a",saga_participant="bank"}'
+        values: '0x40'
+      - series: 'saga_participant_paused{job="shop",instance="a",saga_participant="bank"}'
+        values: '0x40'
+      - series: 'saga_participant_held_age_seconds{job="shop",instance="a",saga_participant="bank"}'
+        values: '900x40'
+      - series: 'saga_participant_down{job="shop",instance="a",saga_participant="calm"}'
+        values: '0x40'
+      - series: 'saga_participant_paused{job="shop",instance="a",saga_participant="calm"}'
+        values: '0x40'
+      - series: 'saga_participant_held_age_seconds{job="shop",instance="a",saga_participant="calm"}'
+        values: '5x40'
+    alert_rule_test:
+      - alertname: SagaParticipantDown
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: shop, saga_participant: cards}
+            exp_annotations:
+              summary: "cards is down; its sagas are held until its max-outage has passed"
+      - alertname: SagaParticipantPaused
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: shop, saga_participant: mail}
+            exp_annotations:
+              summary: "mail is still paused"
+      - alertname: SagaHeldByLimit
+        eval_time: 35m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: shop, saga_participant: bank}
+            exp_annotations:
+              summary: "A saga has waited over ten minutes for a permit of bank"

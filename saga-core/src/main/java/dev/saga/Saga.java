@@ -232,6 +232,14 @@ public interface Saga<C> {
          */
         Builder<C> label(String name, Function<? super C, ? extends @Nullable Object> value);
 
+        /**
+         * Of the sagas that share this name and value, whatever their definitions, one runs at a time, in the order
+         * of their starts. A saga keeps its turn until it has ended, also while it is stuck. The value is taken once,
+         * at start, and may be what a {@linkplain #label label's} may be; with null the saga takes no turn. A child's
+         * name and value must be those of an ancestor, whose turn it shares.
+         */
+        Builder<C> exclusiveBy(String name, Function<? super C, ? extends @Nullable Object> value);
+
         /** Checks the whole definition and returns it. */
         Saga<C> build();
     }
@@ -267,6 +275,12 @@ public interface Saga<C> {
 
         /** Treats these exceptions and their subclasses, when the action throws them, as rejections. */
         StepBuilder<C> rejectOn(Class<?>... exceptionTypes);
+
+        /**
+         * Names the participant that the action and the compensation call. Their attempts then keep to its limits in
+         * {@code saga.participants}, and are held while it is down or paused.
+         */
+        StepBuilder<C> calls(String participant);
 
         /** Marks the point of no return: once this step may have taken effect, nothing is compensated. */
         StepBuilder<C> pivot();
@@ -326,6 +340,9 @@ public interface Saga<C> {
 
         /** Sets the compensation's retries. The default is about an hour of backoff. */
         SignalBuilder<C> compensationRetry(RetryPolicy policy);
+
+        /** As {@link StepBuilder#calls}, for the compensation. */
+        SignalBuilder<C> calls(String participant);
 
         /** As {@link StepBuilder#compensationConfirmedBy}. */
         <P> SignalBuilder<C> compensationConfirmedBy(
@@ -405,6 +422,9 @@ public interface Saga<C> {
         /** As {@link StepBuilder#transactional}. */
         ForEachBuilder<C, I> transactional();
 
+        /** As {@link StepBuilder#calls}. */
+        ForEachBuilder<C, I> calls(String participant);
+
         /** Skips the whole list unless the condition holds. It is asked once, when the step is reached. */
         ForEachBuilder<C, I> onlyIf(Predicate<? super C> condition);
 
@@ -480,6 +500,9 @@ public interface Saga<C> {
 
         /** As {@link StepBuilder#transactional}. */
         OnCompensatedBuilder<C> transactional();
+
+        /** As {@link StepBuilder#calls}. */
+        OnCompensatedBuilder<C> calls(String participant);
 
         /** Also serves sagas that stored this step under an earlier name. */
         OnCompensatedBuilder<C> formerly(String oldName);

@@ -40,6 +40,42 @@ public interface SagaDetails {
         return Optional.empty();
     }
 
+    /** The steps whose next attempt waits for a participant: for a permit, its outage to end, or a resume. */
+    default List<Hold> holds() {
+        return List.of();
+    }
+
+    /** Its place among the sagas that run one at a time; empty without {@code exclusiveBy}, or once it has ended. */
+    default Optional<Turn> turn() {
+        return Optional.empty();
+    }
+
+    /** A step that waits for its participant. {@link SagaOperations#participants} says why. */
+    interface Hold {
+
+        /** The name that the step gives to {@code calls}. */
+        String participant();
+
+        /** The step. */
+        String step();
+
+        /** Whether it is the step's compensation that waits. */
+        boolean compensation();
+
+        /** Since when, by the database's clock. */
+        Instant since();
+    }
+
+    /** An exclusive saga's turn. */
+    interface Turn {
+
+        /** The name that was given to {@code exclusiveBy}. */
+        String name();
+
+        /** The id of the saga whose turn it is; empty if it is this one's, or its ancestor's. */
+        Optional<String> waitsFor();
+    }
+
     /** Where a child belongs. {@link SagaQuery#withParent} leads from a parent to its children. */
     interface Parent {
 

@@ -1,5 +1,6 @@
 package dev.saga;
 
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -50,4 +51,30 @@ public interface SagaOperations {
      * @return how many incidents this call retried, not counting those that someone else settled first
      */
     int retryAll(SagaQuery query, String actor, String reason);
+
+    /** The participants that steps have named with {@code calls}, on this node or another, in alphabetical order. */
+    default List<SagaParticipant> participants() {
+        return List.of();
+    }
+
+    /**
+     * Holds the participant's attempts until {@link #resume}, across restarts: on this node at once, and on the others
+     * within a poll. Attempts under way finish. It joins no transaction.
+     *
+     * @return false if it is paused already
+     * @throws IllegalArgumentException if no step calls a participant of this name
+     */
+    default boolean pause(String participant, String actor, String reason) {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement pause.");
+    }
+
+    /**
+     * Ends a {@link #pause}.
+     *
+     * @return false if it is not paused
+     * @throws IllegalArgumentException if no step calls a participant of this name
+     */
+    default boolean resume(String participant, String actor, String reason) {
+        throw new UnsupportedOperationException(getClass().getName() + " does not implement resume.");
+    }
 }

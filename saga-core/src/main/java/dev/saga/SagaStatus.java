@@ -6,7 +6,7 @@ public enum SagaStatus {
     STARTED,
     /** A step runs or awaits its next attempt. */
     EXECUTING,
-    /** Waits for a timer or a signal. */
+    /** Waits for a timer, a signal, another saga of its family, or its turn. */
     WAITING,
     /** Ended: every step is done. */
     COMPLETED,

@@ -24,7 +24,9 @@ record InjectedFault(Kind kind, String name, int count) {
         SIGNAL,
         SOME_SIGNALS,
         UNKEYED_SIGNAL,
-        UNDO_REPLY
+        UNDO_REPLY,
+        PARTICIPANT,
+        TURN
     }
 
     /** Users paste these words into {@code replay}, so they should not change. */
@@ -52,7 +54,10 @@ record InjectedFault(Kind kind, String name, int count) {
         UNKEYED_TWICE(Point.UNKEYED_SIGNAL, "the first signal '%' is delivered twice, and has no message key"),
         UNDO_REPLY_LATE(Point.UNDO_REPLY, "the first reply to the compensation of '%' comes after its timeout"),
         UNDO_REPLIES_LATE(Point.UNDO_REPLY, "no reply to the compensation of '%' comes until the saga is stuck"),
-        UNDO_REPLY_TWICE(Point.UNDO_REPLY, "the reply to the compensation of '%' is delivered twice");
+        UNDO_REPLY_TWICE(Point.UNDO_REPLY, "the reply to the compensation of '%' is delivered twice"),
+        PAUSED(Point.PARTICIPANT, "the participant '%' is paused until it holds a saga"),
+        CANCEL_HELD(Point.PARTICIPANT, "a cancel comes while the participant '%' holds a saga"),
+        CANCEL_QUEUED(Point.TURN, "a cancel comes while a saga waits for its turn of '%'");
 
         final Point point;
         final String before;
@@ -116,7 +121,10 @@ record InjectedFault(Kind kind, String name, int count) {
                     UNKEYED_TWICE,
                     UNDO_REPLY_LATE,
                     UNDO_REPLIES_LATE,
-                    UNDO_REPLY_TWICE -> List.of();
+                    UNDO_REPLY_TWICE,
+                    PAUSED,
+                    CANCEL_HELD,
+                    CANCEL_QUEUED -> List.of();
         };
     }
 

@@ -5,9 +5,11 @@ import dev.saga.SagaCounts;
 import dev.saga.SagaDetails;
 import dev.saga.SagaOperations;
 import dev.saga.SagaPage;
+import dev.saga.SagaParticipant;
 import dev.saga.SagaQuery;
 import dev.saga.internal.engine.DefaultSagaOperations;
 import dev.saga.internal.store.InMemoryCatalog;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -47,6 +49,21 @@ record KitOperations(Supplier<Sandbox> sandbox) implements SagaOperations {
     @Override
     public SagaCounts exactCounts() {
         return real().exactCounts();
+    }
+
+    @Override
+    public List<SagaParticipant> participants() {
+        return real().participants();
+    }
+
+    @Override
+    public boolean pause(String participant, String actor, String reason) {
+        return settled(real().pause(participant, actor, reason));
+    }
+
+    @Override
+    public boolean resume(String participant, String actor, String reason) {
+        return settled(real().resume(participant, actor, reason));
     }
 
     private SagaOperations real() {

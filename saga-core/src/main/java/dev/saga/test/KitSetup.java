@@ -7,6 +7,8 @@ import dev.saga.SagaPropagator;
 import dev.saga.internal.definition.Families;
 import dev.saga.internal.definition.SagaModel;
 import dev.saga.internal.definition.StepModel;
+import dev.saga.internal.participant.Limits;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,6 +45,11 @@ final class KitSetup {
     final List<Deployed> sagas = new ArrayList<>();
     final Map<Call, List<Fault>> faults = new LinkedHashMap<>();
     final Map<String, List<Object>> replies = new LinkedHashMap<>();
+    final Map<String, Limits> limits = new LinkedHashMap<>();
+
+    /** When each participant is up again, from the beginning of the sandbox's time. */
+    final Map<String, Duration> downUntil = new LinkedHashMap<>();
+
     final Set<String> unstoredFields = new HashSet<>();
     List<SagaPropagator> propagators = List.of();
     boolean triesLateCalls;
@@ -63,6 +70,8 @@ final class KitSetup {
         copy.sagas.addAll(sagas);
         copy.faults.putAll(faults);
         copy.replies.putAll(replies);
+        copy.limits.putAll(limits);
+        copy.downUntil.putAll(downUntil);
         copy.unstoredFields.addAll(unstoredFields);
         copy.propagators = propagators;
         copy.triesLateCalls = triesLateCalls;
@@ -127,6 +136,11 @@ final class KitSetup {
             }
         }
         replies.keySet().forEach(signal -> require("signal", signal, signals));
+        Set<String> participants = sagas.stream()
+                .flatMap(saga -> saga.model().participants().stream())
+                .collect(Collectors.toCollection(TreeSet::new));
+        Stream.concat(limits.keySet().stream(), downUntil.keySet().stream())
+                .forEach(participant -> require("participant", participant, participants));
     }
 
     /** A class that a step names as its child, and that the kit has no definition of. */

@@ -42,6 +42,11 @@ final class RowChanges implements Consumer<SagaRow> {
         return stuck.stream();
     }
 
+    /** Counts as a change, for something that gives the engine work and changes no saga. */
+    void goOn() {
+        count++;
+    }
+
     /** How many there have been. */
     long count() {
         return count;

@@ -35,12 +35,12 @@ public final class SagaRun<C> {
 
     /**
      * Moves the clock through retries, timers and timeouts, until the saga has ended, or it or one of its children is
-     * stuck.
+     * stuck. It also stops if the saga waits for the turn of one that is stuck, or if only a resume could move it.
      *
      * @throws AssertionError if an action or a compensation has had 10,000 attempts
      */
     public SagaRun<C> runToEnd() {
-        sandbox.advance(Sandbox.FOREVER, () -> sandbox.isAtRest(sagaId));
+        sandbox.advance(Sandbox.FOREVER, () -> sandbox.isAtRest(sagaId) || sandbox.awaitsOperator(sagaId));
         return this;
     }
 

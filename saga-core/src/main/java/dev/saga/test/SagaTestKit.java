@@ -155,6 +155,36 @@ public final class SagaTestKit {
     }
 
     /**
+     * Takes a participant down from now, for so much virtual time. Meanwhile every attempt that calls it is unavailable,
+     * and the step's code is not called. Zero brings it back at once.
+     *
+     * @throws IllegalArgumentException if the duration is negative, or if no known step calls the participant; before the
+     *     first start, that start throws it
+     */
+    public SagaTestKit takeDown(String participant, Duration duration) {
+        sandbox.takeDown(participant, duration);
+        return this;
+    }
+
+    /** Sets the participant's {@code max-concurrent}. Like any change of a setting, it restarts the node. */
+    public SagaTestKit maxConcurrent(String participant, int attempts) {
+        sandbox.limit(participant, limits -> limits.withMaxConcurrent(attempts));
+        return this;
+    }
+
+    /** Sets the participant's {@code max-per-second}, and restarts the node. */
+    public SagaTestKit maxPerSecond(String participant, double attempts) {
+        sandbox.limit(participant, limits -> limits.withMaxPerSecond(attempts));
+        return this;
+    }
+
+    /** Sets the participant's {@code max-outage}, and restarts the node. */
+    public SagaTestKit maxOutage(String participant, Duration duration) {
+        sandbox.limit(participant, limits -> limits.withMaxOutage(duration));
+        return this;
+    }
+
+    /**
      * Tells {@link #explore} that fields of this name, a cache for one, are meant to be lost when they are stored. It
      * also lets a start go on without them, which production does only for a transient or ignored field.
      */
@@ -189,13 +219,15 @@ public final class SagaTestKit {
     /**
      * Runs the trial once without a fault, and then once for each way in which the steps that it reaches can go wrong.
      * It goes into children, and of a list it tries the first, the middle and the last item. Each run has no sagas and
-     * no guarded keys yet, and the definitions, propagators, faults and replies that the kit has now. Where a scenario's
-     * fault leaves a saga stuck, at or after its pivot, the fault is lifted and the step retried, as an operator would.
-     * Each member of a {@code firstOf} whose signal the trial gives wins in turn, and then none does.
+     * no guarded keys yet, and the definitions, propagators, faults and replies that the kit has now. Where a
+     * scenario's fault leaves a saga stuck, at or after its pivot, the fault is lifted and the step retried, as an
+     * operator would. Each member of a {@code firstOf} whose signal the trial gives wins in turn, and then none does.
+     * Each participant is paused until it holds a saga, with and without a cancel then.
      *
-     * <p>Besides the trial's own checks, a scenario fails if a compensation never succeeds or is never confirmed, a result
-     * function throws, an error of the JVM leaves a saga stuck, or a field of the context does not come back from JSON
-     * as it was. The trial must run the sagas that it starts to their end; one that a step starts may go on waiting.
+     * <p>Besides the trial's own checks, a scenario fails if a compensation never succeeds or is never confirmed, a
+     * result function throws, an error of the JVM leaves a saga stuck, or a field of the context does not come back
+     * from JSON as it was. The trial must run the sagas that it starts to their end; one that a step starts may go on
+     * waiting.
      *
      * @return the scenarios that were run, in plain words
      * @throws AssertionError naming the scenarios that failed, with the story of the first
@@ -220,6 +252,7 @@ public final class SagaTestKit {
         KitSetup setup = new KitSetup();
         setup.sagas.addAll(sandbox.setup().sagas);
         setup.propagators = sandbox.setup().propagators;
+
         sandbox = fresh(setup, Scenario.NOTHING);
         return this;
     }

@@ -14,7 +14,10 @@ import dev.saga.internal.engine.shared.Views;
 import dev.saga.internal.guard.DefaultIdempotencyGuard;
 import dev.saga.internal.guard.InMemoryGuardStore;
 import dev.saga.internal.json.Contexts;
+import dev.saga.internal.machine.Machine;
+import dev.saga.internal.participant.Limits;
 import dev.saga.internal.store.InMemoryStore;
+import dev.saga.internal.store.ParticipantRow;
 import dev.saga.internal.store.SagaRow;
 import java.time.Duration;
 import java.util.HashSet;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 
 /** One test's environment: an in-memory store, a virtual clock, one engine, and the loop that drives them. */
 final class Sandbox {
@@ -59,7 +63,8 @@ final class Sandbox {
     private final Contexts contexts;
     private final Random random;
     private final Set<String> startedByTest = new HashSet<>();
-    private long now = System.currentTimeMillis();
+    private final long origin = System.currentTimeMillis();
+    private long now = origin;
     private Node node;
     private boolean settling;
 
@@ -70,10 +75,11 @@ final class Sandbox {
         this.driver = new ScenarioDriver(scenario, this);
         this.roundTrips = new LossRecorder(serializer, setup);
         ResumingSerializer resuming = new ResumingSerializer(roundTrips);
-        this.attempts = new StepInterceptor(setup, driver, paths, resuming);
+        this.attempts = new StepInterceptor(setup, driver, paths, resuming, this::isDown);
         this.contexts = new Contexts(resuming, maxContextBytes);
         // A participant's results are no contexts, so they bypass what watches those.
         this.guard = new DefaultIdempotencyGuard(new InMemoryGuardStore(), new Contexts(serializer, maxContextBytes));
+        this.driver.holds.pauseParticipants();
         this.node = boot();
     }
 
@@ -94,7 +100,8 @@ final class Sandbox {
     }
 
     SagaDetails details(String sagaId) {
-        return Views.details(store.find(Ids.clean(sagaId)).join().orElseThrow(() -> Ids.notFound(sagaId)));
+        return Views.details(
+                store.find(Ids.clean(sagaId)).join().orElseThrow(() -> Ids.notFound(sagaId)), store.sharing());
     }
 
     List<String> calls(String sagaId) {
@@ -105,6 +112,18 @@ final class Sandbox {
     boolean isAtRest(String sagaId) {
         return store.find(sagaId).join().filter(row -> row.status().isEnded()).isPresent()
                 || changes.stuck().anyMatch(stuck -> paths.isWithin(stuck, sagaId));
+    }
+
+    /** Whether the saga waits for the turn of one that needs an operator, or all that is left waits for a resume. */
+    boolean awaitsOperator(String sagaId) {
+        boolean anyPaused = store.sharing().participants().join().stream().anyMatch(ParticipantRow::paused);
+        return (anyPaused && nextDueTime() >= Machine.NEVER)
+                || (changes.stuck().findAny().isPresent()
+                        && details(sagaId)
+                                .turn()
+                                .flatMap(SagaDetails.Turn::waitsFor)
+                                .filter(this::isAtRest)
+                                .isPresent());
     }
 
     void deploy(List<SagaDefinition<?>> definitions) {
@@ -119,6 +138,30 @@ final class Sandbox {
         if (changes.count() > 0) {
             setup.checkNames();
         }
+    }
+
+    void takeDown(String participant, Duration duration) {
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException("A participant cannot be down for " + duration + ". Use zero or more.");
+        }
+        setup.downUntil.put(participant, Duration.ofMillis(plus(now, duration) - origin));
+        if (changes.count() > 0) {
+            setup.checkNames();
+        }
+    }
+
+    void limit(String participant, UnaryOperator<Limits> change) {
+        setup.limits.put(participant, change.apply(setup.limits.getOrDefault(participant, Limits.DEFAULTS)));
+        if (changes.count() > 0) {
+            setup.checkNames();
+        }
+        restart();
+        settle();
+    }
+
+    private boolean isDown(String participant) {
+        return now - origin
+                < setup.downUntil.getOrDefault(participant, Duration.ZERO).toMillis();
     }
 
     void reply(String signal, List<Object> payloads) {
@@ -228,7 +271,8 @@ final class Sandbox {
             definitions.check();
         }
         VirtualPlatform platform = new VirtualPlatform(this::now, random);
-        Engine engine = new Engine(store, definitions, contexts, SETTINGS, platform, List.of());
+        Engine engine = new Engine(
+                store, definitions, contexts, SETTINGS.withParticipants(Map.copyOf(setup.limits)), platform, List.of());
         engine.start();
         return new Node(engine, platform);
     }

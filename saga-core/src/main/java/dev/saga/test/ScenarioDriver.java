@@ -40,6 +40,7 @@ final class ScenarioDriver {
     final Set<InjectedFault> happened = new HashSet<>();
     final ScenarioSignals signals;
     final LateCalls lateCalls;
+    final ScenarioHolds holds;
     private final Sandbox sandbox;
     private final Set<Reached> reached = new LinkedHashSet<>();
     private final Map<StepPath, Integer> mostSignals = new LinkedHashMap<>();
@@ -53,6 +54,7 @@ final class ScenarioDriver {
         this.sandbox = sandbox;
         this.signals = new ScenarioSignals(this, sandbox);
         this.lateCalls = new LateCalls(this, sandbox);
+        this.holds = new ScenarioHolds(this, sandbox);
     }
 
     /** A wait for many signals is tried after its first, its second, and the most that left it open. */
@@ -119,6 +121,10 @@ final class ScenarioDriver {
         }
     }
 
+    void reachShared(Point point, String name) {
+        reached.add(new Reached(point, name, "", 0));
+    }
+
     void reachUndoReply(StepPath path) {
         reach(Point.UNDO_REPLY, path, undoVariants.getOrDefault(path, ""));
     }
@@ -140,7 +146,8 @@ final class ScenarioDriver {
         }
         sandbox.changes.visit(row -> {
             if (!row.status().isEnded()) {
-                SagaDetails saga = Views.details(row);
+                SagaDetails saga = Views.details(row, sandbox.store.sharing());
+                holds.attend(saga);
                 for (SagaDetails.Step step : saga.steps()) {
                     if (attend(row.id(), step) && step.firstOf()) {
                         // It has won, and the other members no longer wait.

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps the user's actions and compensations, to record each attempt and to inject its fault. */
@@ -36,6 +37,7 @@ final class StepInterceptor {
     private final ScenarioDriver driver;
     private final StepPaths paths;
     private final ResumingSerializer serializer;
+    private final Predicate<String> isDown;
     private final Map<String, List<String>> calls = new HashMap<>();
     private final Map<Call, Map<OfSaga, Integer>> sinceInjection = new HashMap<>();
     private final Map<OfSaga, Throwable> ownFailures = new HashMap<>();
@@ -48,7 +50,13 @@ final class StepInterceptor {
     private @Nullable AssertionError failedAssertion;
     private boolean restartWanted;
 
-    StepInterceptor(KitSetup setup, ScenarioDriver driver, StepPaths paths, ResumingSerializer serializer) {
+    StepInterceptor(
+            KitSetup setup,
+            ScenarioDriver driver,
+            StepPaths paths,
+            ResumingSerializer serializer,
+            Predicate<String> isDown) {
+        this.isDown = isDown;
         this.paths = paths;
         this.serializer = serializer;
         this.setup = setup;
@@ -197,7 +205,8 @@ final class StepInterceptor {
                 saga.fingerprint(),
                 saga.deadline(),
                 saga.compensatesInParallel(),
-                saga.labels());
+                saga.labels(),
+                saga.exclusivity());
     }
 
     @SuppressWarnings("NullAway") // It overlooks that the type argument of the call is nullable.
@@ -248,7 +257,11 @@ final class StepInterceptor {
 
     private @Nullable Object around(StepModel<?> model, OfSaga attempt, Callable<@Nullable Object> code)
             throws Exception {
-        Fault met = fault;
+        String participant = model.participant();
+        if (participant != null) {
+            driver.reachShared(InjectedFault.Point.PARTICIPANT, participant);
+        }
+        Fault met = resumed == null && participant != null && isDown.test(participant) ? Fault.unavailable() : fault;
         if (met == null) {
             return own(attempt, code);
         }

@@ -45,6 +45,12 @@ final class Story {
         if (saga.incidents().stream().anyMatch(incident -> incident.failure().kind() == SagaFailure.Kind.CRASHED)) {
             story.append('\n').append(CRASH_RULE);
         }
+        details.holds()
+                .forEach(hold -> story.append("\n'" + new Call(hold.step(), hold.compensation())
+                        + "' is held for the participant '" + hold.participant() + "'."));
+        details.turn()
+                .flatMap(SagaDetails.Turn::waitsFor)
+                .ifPresent(other -> story.append("\nIt waits for its turn, which saga " + other + " has."));
         for (SagaDetails.Step step : details.steps()) {
             if (!saga.status().isEnded()
                     && (step.status() == StepStatus.COMPENSATION_SENT || wentUnanswered(saga, step))) {

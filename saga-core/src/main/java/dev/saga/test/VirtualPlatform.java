@@ -10,11 +10,13 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -26,12 +28,14 @@ final class VirtualPlatform implements Platform {
     /** An attempt that has its thread. */
     final class Launch {
         final AttemptInfo info;
+        private final Runnable askVeto;
         private final Supplier<Runnable> body;
         private final Supplier<?> call;
         private @Nullable Runnable onWake;
 
-        private Launch(AttemptInfo info, Supplier<Runnable> body, Supplier<?> call) {
+        private Launch(AttemptInfo info, Runnable askVeto, Supplier<Runnable> body, Supplier<?> call) {
             this.info = info;
+            this.askVeto = askVeto;
             this.body = body;
             this.call = call;
         }
@@ -107,9 +111,14 @@ final class VirtualPlatform implements Platform {
         return true;
     }
 
+    /** Its attempt begins now, however long it then hangs and however often it is resumed. */
     @Nullable
     Launch nextLaunch() {
-        return launches.poll();
+        Launch next = launches.poll();
+        if (next != null) {
+            next.askVeto.run();
+        }
+        return next;
     }
 
     long nextTimer() {
@@ -170,10 +179,12 @@ final class VirtualPlatform implements Platform {
 
     @Override
     public <T> Handle launch(Supplier<Optional<T>> veto, AttemptInfo attempt, Supplier<T> body, Consumer<T> done) {
+        AtomicReference<Optional<T>> vetoed = new AtomicReference<>(Optional.empty());
         Launch launch = new Launch(
                 attempt,
+                () -> vetoed.set(veto.get()),
                 () -> {
-                    T outcome = veto.get().orElseGet(body);
+                    T outcome = Objects.requireNonNull(vetoed.get()).orElseGet(body);
                     return () -> done.accept(outcome);
                 },
                 body);

@@ -36,7 +36,7 @@ public final class Checker {
             Relatives relatives = families.get(saga.sagaId());
             if (relatives.isShaped(saga)) {
                 new ShapeRules(story, relatives).check();
-                FamilyRules.check(story, relatives);
+                FamilyRules.check(story, relatives, TurnRules.waitsBehindStuck(history, families, saga));
                 PayloadRules.check(story);
                 WaitRules.check(story);
                 FirstOfRules.check(story);
@@ -51,6 +51,10 @@ public final class Checker {
             SignalRules.check(story);
             TimeRules.check(story);
         }
+        history.shared()
+                .participants()
+                .forEach(participant -> new ParticipantRules(history, participant, found).check());
+        new TurnRules(history, families, found).check();
         calls.keySet().forEach(id -> found.add(new Violation(Rule.NOTHING_LOST, id, "ran, but is not stored")));
         return found;
     }

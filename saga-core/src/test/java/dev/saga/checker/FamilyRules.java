@@ -13,14 +13,17 @@ import java.util.Optional;
 final class FamilyRules {
     private FamilyRules() {}
 
-    static void check(Story story, Relatives relatives) {
+    static void check(Story story, Relatives relatives, boolean waitsBehindStuck) {
         Ending saga = story.saga;
         Optional<Ending> parent = relatives.parentOf(saga);
         boolean waitsForParent = saga.status() == SagaStatus.WAITING
                 && parent.filter(it -> !it.status().isEnded()).isPresent();
         if (saga.status() == SagaStatus.STUCK
                 ? saga.incidents().isEmpty()
-                : !saga.status().isEnded() && !waitsForParent && !relatives.hasStuckDescendant(saga)) {
+                : !saga.status().isEnded()
+                        && !waitsForParent
+                        && !waitsBehindStuck
+                        && !relatives.hasStuckDescendant(saga)) {
             story.report(
                     Rule.EVERY_SAGA_ENDS, "is left " + saga.status() + ", and neither it nor a child has an incident");
         }

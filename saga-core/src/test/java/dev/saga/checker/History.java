@@ -19,7 +19,8 @@ public record History(
         List<Worker> workers,
         List<RowChange> rowChanges,
         List<Link> links,
-        List<Snapshot> snapshots) {
+        List<Snapshot> snapshots,
+        Shared shared) {
     /** A run in which nobody read the sagas after each write. */
     public History(
             List<Ending> sagas,
@@ -31,7 +32,18 @@ public record History(
             List<Worker> workers,
             List<RowChange> rowChanges,
             List<Link> links) {
-        this(sagas, ledger, answers, faults, timing, functionFailures, workers, rowChanges, links, List.of());
+        this(
+                sagas,
+                ledger,
+                answers,
+                faults,
+                timing,
+                functionFailures,
+                workers,
+                rowChanges,
+                links,
+                List.of(),
+                Shared.NOTHING);
     }
 
     /** A run that was watched only from outside, and in which no function failed. */

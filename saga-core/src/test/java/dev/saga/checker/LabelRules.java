@@ -31,9 +31,8 @@ public final class LabelRules {
         for (Snapshot snapshot : story.snapshots) {
             if (previous == null || !snapshot.marks().equals(previous.marks())) {
                 for (String label : snapshot.declared()) {
-                    if (!addedButUnable(story, label, previous, snapshot)) {
-                        expected.compute(label, (name, old) -> valueOf(name, snapshot.marks()));
-                    }
+                    boolean unable = addedButUnable(story, label, previous, snapshot);
+                    expected.compute(label, (name, old) -> unable ? null : valueOf(name, snapshot.marks()));
                 }
             }
             previous = snapshot;
@@ -44,11 +43,11 @@ public final class LabelRules {
         }
     }
 
-    /** A label that a deploy has added has no value while its function cannot cope with the saga's context. */
+    /** A label that a deploy has added, or brought back, has no value while its function cannot cope with the saga's context. */
     private static boolean addedButUnable(Story story, String label, Snapshot previous, Snapshot snapshot) {
         return previous != null
                 && label.equals(PROGRESS)
-                && !previous.indexed().containsKey(label)
+                && !valueOf(label, previous.marks()).equals(previous.indexed().get(label))
                 && !snapshot.indexed().containsKey(label)
                 && Story.any(
                         story.functionFailures,

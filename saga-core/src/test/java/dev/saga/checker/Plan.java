@@ -123,6 +123,8 @@ public record Plan(String name, List<Step> steps, long deadline) {
         /** Its stage is a firstOf. */
         FIRST_OF,
         /** Its saga has labels. */
-        LABELLED
+        LABELLED,
+        /** Its saga calls participants or is exclusive, so it may wait for other sagas. */
+        SHARES
     }
 }

@@ -27,7 +27,8 @@ final class Relatives {
             Trait.TAKES_MANY,
             Trait.TIMEOUT_AT,
             Trait.FIRST_OF,
-            Trait.LABELLED);
+            Trait.LABELLED,
+            Trait.SHARES);
 
     /** The calls of this family alone. */
     final List<Call> ledger = new ArrayList<>();

@@ -109,5 +109,23 @@ public enum Rule {
     /** An await tells a status that the saga had meanwhile, and one that is not settled only at its timeout. */
     AWAIT_IS_TRUE,
     /** On a sound node an await is answered within a poll of the saga's settling, or at its timeout. */
-    AWAIT_IS_PROMPT
+    AWAIT_IS_PROMPT,
+    /** The attempts of sound nodes never exceed the largest max-concurrent that any node has. */
+    WITHIN_MAX_CONCURRENT,
+    /** Whatever the faults, no more attempts begin in a second than the largest max-per-second. */
+    WITHIN_MAX_PER_SECOND,
+    /** A poll after a pause, no sound node calls the participant until it is resumed. */
+    PAUSE_HOLDS,
+    /** Once an outage is noticed, calls come one at a time and with pauses, until one is answered. */
+    ONE_TRIAL_AT_A_TIME,
+    /** Failed trials do not exhaust a step. */
+    TRIALS_USE_NO_ATTEMPT,
+    /** A participant that holds a saga is idle for two polls at most, or for a lease and a poll after a death. */
+    PERMITS_COME_BACK,
+    /** An exclusive saga or its child makes no call until the one that ran before it has ended. */
+    ONE_TURN_AT_A_TIME,
+    /** Nor until those that were started before it have ended. */
+    TURNS_IN_ORDER,
+    /** The next is woken as soon as its turn has come, or a lease and a poll after a death. */
+    TURN_IS_PASSED_ON
 }

@@ -32,13 +32,13 @@ record Blueprint(
         return live;
     }
 
-    Plan plan(Order order) {
+    Plan plan(Order order, boolean shares) {
         List<Plan.Step> steps = new ArrayList<>();
         for (List<StepSpec> stage : stages) {
             int position = steps.isEmpty() ? 0 : steps.get(steps.size() - 1).stage() + 1;
             for (StepSpec step : stage) {
                 if (!step.retired) {
-                    steps.addAll(step.planned(position, order.skipped().contains(step.id), this));
+                    steps.addAll(step.planned(position, order.skipped().contains(step.id), this, shares));
                 }
             }
         }

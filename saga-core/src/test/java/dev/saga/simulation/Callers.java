@@ -30,7 +30,10 @@ final class Callers {
 
     void begin() {
         boolean backlog = world.mischief.hasBacklog();
-        for (int key = backlog ? dice.between(4, 6) : dice.between(1, world.shaped ? 2 : 4); key > 0; key--) {
+        int keys = world.shared
+                ? dice.between(3, 12)
+                : backlog ? dice.between(4, 6) : dice.between(1, world.shaped ? 2 : 4);
+        for (int key = keys; key > 0; key--) {
             int first = dice.between(0, backlog || dice.percent(50) ? 100 : 12_000);
             int saga = dice.between(0, 1);
             new Start("k" + key, saga, "a").sendIn(first);

@@ -103,7 +103,8 @@ final class Cluster {
                 Duration.ofMillis(STEP_TIMEOUT),
                 Duration.ofMillis(GRACE),
                 Duration.ofMillis(ORPHAN_TIMEOUT),
-                Duration.ofSeconds(1));
+                Duration.ofSeconds(1),
+                world.sharing.limitsOf(release));
         Node node = new Node(world, "n" + ++booted, release, settings);
         world.trace.add(node.name, "boots release", release.number, "with workers:", worker ? concurrency : 0, limits);
         nodes.add(node);

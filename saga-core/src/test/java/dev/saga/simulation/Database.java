@@ -89,6 +89,9 @@ final class Database {
                 ? Long.MAX_VALUE
                 : Math.max(row.dueAt(), world.now() + lockedFor(id));
         changes.add(new RowChange(id, node, kind, world.now(), row.claim() != SagaRow.UNCLAIMED, dueAt));
+        if (world.shared) {
+            world.sharing.changed(row);
+        }
         return row;
     }
 

@@ -11,6 +11,7 @@ import dev.saga.internal.store.InMemoryStore;
 import dev.saga.internal.store.LiveNode;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
+import dev.saga.internal.store.SharingStore;
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
 import java.time.Duration;
@@ -92,6 +93,11 @@ final class FaultyStore implements SagaStore {
     @Override
     public long now() {
         return Math.max(world.now() + skew, lastClaimAt);
+    }
+
+    @Override
+    public SharingStore sharing() {
+        return new FaultySharing(world, node, wire, this::traced);
     }
 
     @Override

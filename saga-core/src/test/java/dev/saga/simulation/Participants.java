@@ -180,6 +180,9 @@ final class Participants {
         if (attempt.gaveUp) {
             return attempt.interruptedAt - attempt.launched < StepSpec.OWN_TIMEOUT ? Reply.CUT_OFF : Reply.FAILED;
         }
+        if (world.sharing.isDown(spec.participant)) {
+            return dice.percent(70) ? Reply.UNAVAILABLE : Reply.FAILED;
+        }
         if (temper == Temper.BROKEN || (temper == Temper.FLAKY && dice.percent(55))) {
             return !undo && spec.is(Trait.HAS_RESULT) && dice.percent(10) ? Reply.UNUSABLE : dice.oneOf(FAILURES);
         }
@@ -280,6 +283,9 @@ final class Participants {
                 retryAfter,
                 order.marks());
         ledger.add(call);
+        if (spec.participant != null) {
+            world.sharing.called(spec.participant, call);
+        }
         world.reached(reply);
         world.trace.add(call.sagaId(), call, effective ? "takes effect," : "has no effect,", reply, call.marks());
     }

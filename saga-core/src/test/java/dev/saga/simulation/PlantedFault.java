@@ -203,7 +203,24 @@ enum PlantedFault {
     AWAIT_ANSWERED_BY_ANY_POLL(
             Rule.AWAIT_IS_TRUE, "engine/event/AsyncWaits", "read(waits, true)", "read(waits, false)"),
     AWAIT_POLLS_ONCE(
-            Rule.AWAIT_IS_PROMPT, "engine/event/AsyncWaits", "pending.isEmpty() && poll != null", "poll != null");
+            Rule.AWAIT_IS_PROMPT, "engine/event/AsyncWaits", "pending.isEmpty() && poll != null", "poll != null"),
+    // From here on they show only in participants and exclusive sagas.
+    OTHER_NODES_PERMITS_IGNORED(
+            Rule.WITHIN_MAX_CONCURRENT, "participant/Shares", "Share other : others", "Share other : List.<Share>of()"),
+    PERMITS_NEVER_COOL_DOWN(
+            Rule.WITHIN_MAX_PER_SECOND, "engine/gate/PermitPool", "if (coolDownNanos > 0)", "if (false)"),
+    PAUSE_NEVER_READ(Rule.PAUSE_HOLDS, "engine/gate/ParticipantGate", "? row.paused() : paused", "? false : paused"),
+    NO_PAUSE_BETWEEN_TRIALS(Rule.ONE_TRIAL_AT_A_TIME, "participant/Outage", "now + pause", "now"),
+    TRIALS_COUNTED(Rule.TRIALS_USE_NO_ATTEMPT, "machine/Attempts", "&& !Holds.excuses(next, at, undo)", ""),
+    DEAD_NODE_KEEPS_ITS_PERMITS(
+            Rule.PERMITS_COME_BACK, "participant/SharedState", "share.until() > now", "share.until() > now - 20_000"),
+    TURN_TAKEN_FROM_ANOTHER(Rule.ONE_TURN_AT_A_TIME, "store/InMemoryStore", "sharing.refuses(update.side())", "false"),
+    NEWEST_TAKES_THE_TURN(
+            Rule.TURNS_IN_ORDER,
+            "store/InMemorySharing",
+            ".iterator().next()",
+            ".stream().reduce((a, b) -> b).orElseThrow()"),
+    NEXT_SAGA_NOT_WOKEN(Rule.TURN_IS_PASSED_ON, "machine/Turns", "&& state.turn.awaited()", "&& false");
 
     final Rule caughtBy;
     final String file;
@@ -219,5 +236,9 @@ enum PlantedFault {
 
     boolean needsShapes() {
         return compareTo(CHILD_KEY_DIFFERS_AT_EACH_START) >= 0;
+    }
+
+    boolean needsSharing() {
+        return compareTo(OTHER_NODES_PERMITS_IGNORED) >= 0;
     }
 }

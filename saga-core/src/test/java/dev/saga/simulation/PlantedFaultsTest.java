@@ -30,7 +30,9 @@ class PlantedFaultsTest {
 
             OptionalLong seed = hunt.apply(
                     fault.caughtBy.name(),
-                    fault.needsShapes() ? -SimulationTest.SHAPED_SEEDS : SimulationTest.DEFAULT_SEEDS);
+                    fault.needsSharing()
+                            ? -SimulationTest.NEGATIVE_SEEDS
+                            : fault.needsShapes() ? -SimulationTest.SHAPED_SEEDS : SimulationTest.DEFAULT_SEEDS);
 
             assertThat(seed)
                     .as("a seed in which %s breaks %s", fault, fault.caughtBy)

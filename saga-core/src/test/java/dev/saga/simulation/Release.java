@@ -74,6 +74,7 @@ final class Release {
             saga.fingerprint(Order::fingerprint);
         }
         blueprint.labels().forEach(label -> saga.label(label, order -> functions.label(label, order)));
+        when(world.sharing.isExclusive(blueprint.name()), () -> saga.exclusiveBy("account", Sharing::accountOf));
         when(blueprint.compensatesInParallel(), saga::compensateInParallel);
         if (blueprint.deadline() % 2 == 1) {
             saga.deadlineAt(order -> fromNow(blueprint.deadline()));
@@ -113,6 +114,7 @@ final class Release {
     private void addCleanup(Saga.Builder<Order> saga, StepSpec spec) {
         Saga.OnCompensatedBuilder<Order> step =
                 saga.onCompensated(spec.name(), undo(spec)).compensationRetry(policy(spec, spec.undoAttempts));
+        when(spec.participant != null, () -> step.calls(spec.participant));
         when(spec.renamed, () -> step.formerly(spec.id));
         when(spec.retired, step::retired);
     }
@@ -138,6 +140,7 @@ final class Release {
                 spec.is(Trait.CATCHES),
                 () -> step.onFailure((order, item, failure) -> functions.onFailure(spec, item, order)));
         when(spec.variant, () -> step.timeout(Duration.ofMillis(spec.timeout())));
+        when(spec.participant != null, () -> step.calls(spec.participant));
         when(spec.is(Trait.TRANSACTIONAL), step::transactional);
         when(spec.conditional, () -> step.onlyIf(order -> functions.isWanted(spec, order)));
         when(spec.renamed, () -> step.formerly(spec.id));
@@ -212,6 +215,7 @@ final class Release {
                         Duration.ofMillis(spec.retryDelay + 1L),
                         waitOf(spec).multipliedBy(2)));
         when(spec.is(Trait.PIVOT), step::pivot);
+        when(spec.participant != null, () -> step.calls(spec.participant));
         when(spec.is(Trait.TRANSACTIONAL), step::transactional);
         when(spec.conditional, () -> step.onlyIf(order -> functions.isWanted(spec, order)));
         when(spec.renamed, () -> step.formerly(spec.id));
@@ -234,6 +238,7 @@ final class Release {
                         payloadType(spec),
                         waitOf(spec),
                         (order, payload) -> functions.onSignal(spec, Plan.undo(spec.id), order, payload)));
+        when(spec.participant != null, () -> step.calls(spec.participant));
         when(spec.is(Trait.TAKES_MANY), () -> step.until(order -> functions.hasAllSignals(spec, order)));
         when(spec.is(Trait.TIMEOUT_AT), () -> step.timeoutAt(order -> functions.timeoutAt(spec, order)));
         when(spec.is(Trait.OUTLASTS_TIMEOUT), () -> step.onTimeout(order -> functions.onTimeout(spec, order)));

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Draws three definitions with items, children, fallbacks, rounds and cleanups. Each may start those after it. */
 record ShapedBlueprints(Dice dice, Blueprints plain) {
-    private static final List<String> NAMES = List.of("payment", "booking", "transfer");
+    static final List<String> NAMES = List.of("payment", "booking", "transfer");
 
     List<Blueprint> draw() {
         return sound(() -> NAMES.stream().map(this::draw).toList());

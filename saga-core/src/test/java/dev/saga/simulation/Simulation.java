@@ -7,6 +7,7 @@ import dev.saga.checker.Fault;
 import dev.saga.checker.History;
 import dev.saga.checker.Link;
 import dev.saga.checker.Plan;
+import dev.saga.checker.Shared;
 import dev.saga.checker.Violation;
 import dev.saga.internal.engine.shared.Views;
 import dev.saga.internal.key.ChildKeys;
@@ -20,7 +21,7 @@ import java.util.function.UnaryOperator;
 
 /** One seed's run: draws an application and its fate, plays it until all is quiet, and asks the checker. */
 final class Simulation {
-    private static final long HORIZON = Agenda.EPOCH + 20 * 60_000;
+    private static final long HORIZON = 20 * 60_000;
     private static final int MOST_EVENTS = 500_000;
 
     /**
@@ -69,6 +70,9 @@ final class Simulation {
                     new ShapedBlueprints(world.dice, blueprints), new MessageBlueprints(world, world.dice, blueprints));
         } else {
             drawReleases(blueprints);
+        }
+        if (world.shared) {
+            world.sharing.draw();
         }
         world.cluster.boot(world.releases.get(0), true);
         for (int more = world.dice.between(0, 2); more > 0; more--) {
@@ -119,11 +123,21 @@ final class Simulation {
 
     private void play() {
         watch();
-        while (!settled && world.now() < HORIZON && world.agenda.eventsAdded() < MOST_EVENTS) {
+        // Sagas that take turns need many times as long.
+        int scale = world.shared ? 6 : 1;
+        while (!settled
+                && world.now() < Agenda.EPOCH + scale * HORIZON
+                && world.agenda.eventsAdded() < scale * MOST_EVENTS) {
             world.agenda.runNext();
         }
         if (!settled) {
             world.complaints.add("The run never came to rest; " + world.unfinished + " calls or attempts are open.");
+        }
+        for (Node node : world.cluster.nodes) {
+            world.sharing.limitsOf(node.release).keySet().stream()
+                    .filter(participant -> settled && node.engine.callsUnderWay(participant) > 0)
+                    .forEach(participant ->
+                            world.complaints.add(node.name + " has kept a permit of " + participant + "."));
         }
     }
 
@@ -136,6 +150,7 @@ final class Simulation {
             long quiet = world.now() - Math.max(world.database.lastWrite(), world.cluster.lastBoot());
             settled = open.stream().allMatch(this::awaitsOperator)
                     && quiet > (open.isEmpty() ? 0 : Cluster.LEASE + 3 * Cluster.POLL)
+                    && !world.sharing.holdsSagas()
                     && world.cluster.nodes.stream()
                             .allMatch(node -> node.engine.health().busy() == 0);
         }
@@ -169,7 +184,8 @@ final class Simulation {
                                 .map(parent -> new Link(
                                         row.id(), parent, World.order(row).place())))
                         .toList(),
-                world.database.snapshots);
+                world.database.snapshots,
+                world.shared ? world.sharing.log() : Shared.NOTHING);
         world.reached.addAll(Situation.foundIn(history));
         if (world.faults.isEmpty()) {
             world.reached(Situation.NO_FAULT);
@@ -187,7 +203,7 @@ final class Simulation {
         if (neverStarted) {
             world.reached(Situation.CHILD_STOPPED_BEFORE_ITS_START);
         }
-        Plan plan = neverStarted ? new Plan(row.name(), List.of(), 0) : blueprint.plan(order);
+        Plan plan = neverStarted ? new Plan(row.name(), List.of(), 0) : blueprint.plan(order, world.shared);
         Ending stored = Ending.of(Views.execution(row), order.fingerprint(), plan, order.marks());
         if (stored.failure() != null) {
             world.reached(stored.failure().kind());

@@ -20,26 +20,26 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
- * Runs the seeds from -1,000 to 1,999. The negative ones draw items, children, fallbacks and rounds, and those
- * below -400 also draw messages and labels.
- * To run more or other seeds, or to print one seed's trace:
+ * Runs the seeds from -1,200 to 1,999. The negative ones draw items, children, fallbacks and rounds, and those below
+ * -400 also draw messages and labels. Below -1,000, every second one also draws participants and exclusive sagas. To
+ * run more or other seeds, or to print one seed's trace:
  *
- * <pre>
- * mvn -q -Dquick -pl saga-core test -Dtest=SimulationTest -Dsaga.simulation.first=-100000 -Dsaga.simulation.seeds=100000
- * mvn -q -Dquick -pl saga-core test -Dtest=SimulationTest -Dsaga.simulation.replay=42
+ * <pre> mvn -q -Dquick -pl saga-core test -Dtest=SimulationTest -Dsaga.simulation.first=-100000
+ * -Dsaga.simulation.seeds=100000 mvn -q -Dquick -pl saga-core test -Dtest=SimulationTest -Dsaga.simulation.replay=42
  * </pre>
  */
 class SimulationTest {
     private static final String REPLAY = "saga.simulation.replay";
     static final int DEFAULT_SEEDS = 2_000;
     static final int SHAPED_SEEDS = 1_000;
+    static final int NEGATIVE_SEEDS = 1_200;
     private static final int FAILURES_SHOWN = 10;
 
     @Test
     @DisabledIfSystemProperty(named = REPLAY, matches = ".+")
     void everySeedKeepsEveryRule() {
-        long first = Long.getLong("saga.simulation.first", -SHAPED_SEEDS);
-        int seeds = Integer.getInteger("saga.simulation.seeds", SHAPED_SEEDS + DEFAULT_SEEDS);
+        long first = Long.getLong("saga.simulation.first", -NEGATIVE_SEEDS);
+        int seeds = Integer.getInteger("saga.simulation.seeds", NEGATIVE_SEEDS + DEFAULT_SEEDS);
         List<String> failures = new ArrayList<>();
         Set<Object> reached = new HashSet<>();
         Totals totals = new Totals();
@@ -54,7 +54,7 @@ class SimulationTest {
         System.out.println("Simulation from seed " + first + ": " + totals + "; " + failures.size() + " seeds failed");
 
         assertThat(failures).isEmpty();
-        if (first <= -SHAPED_SEEDS && first + seeds >= DEFAULT_SEEDS) {
+        if (first <= -NEGATIVE_SEEDS && first + seeds >= DEFAULT_SEEDS) {
             assertThat(everySituation()).as("what the seeds must reach").isSubsetOf(reached);
             assertThat(totals.faultFreeSeeds()).isGreaterThan(seeds / 4);
         }
@@ -65,7 +65,7 @@ class SimulationTest {
     void aSeedReplaysExactly() {
         Set<Long> digests = new HashSet<>();
         for (long seed : LongStream.concat(
-                        LongStream.range(-25, 100), LongStream.range(-SHAPED_SEEDS, 25 - SHAPED_SEEDS))
+                        LongStream.range(-25, 100), LongStream.range(-25 - SHAPED_SEEDS, 25 - SHAPED_SEEDS))
                 .toArray()) {
             long digest = Simulation.run(seed).digest();
 

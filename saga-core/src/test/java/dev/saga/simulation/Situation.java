@@ -36,7 +36,12 @@ enum Situation {
     SIGNAL_AFTER_REJECTION,
     CHILD_STOPPED_BEFORE_ITS_START,
     AWAIT_ANSWERED,
-    AWAIT_FAILED;
+    AWAIT_FAILED,
+    HELD_IN_THE_TABLE,
+    HELD_BESIDE_AN_ATTEMPT,
+    PARTICIPANT_DOWN,
+    PARTICIPANT_PAUSED,
+    WAITED_FOR_A_TURN;
 
     /** Those that show only in the run as a whole. */
     static Set<Situation> foundIn(History history) {

@@ -42,6 +42,9 @@ final class StepSpec {
     /** The name of the saga that it starts, if it is a child. A list of one is then drawn as a single child. */
     String child;
 
+    /** Null unless it names one. */
+    String participant;
+
     StepSpec(String id, Kind kind) {
         this.id = id;
         this.kind = kind;
@@ -125,13 +128,16 @@ final class StepSpec {
                 : step.item().isPresent() ? Plan.item(id, step.item().getAsInt()) : id;
     }
 
-    List<Plan.Step> planned(int stage, boolean skipped, Blueprint blueprint) {
+    List<Plan.Step> planned(int stage, boolean skipped, Blueprint blueprint, boolean shares) {
         Set<Trait> all = EnumSet.copyOf(traits);
         if (skipped) {
             all.add(Trait.SKIPPED);
         }
         if (!blueprint.labels().isEmpty()) {
             all.add(Trait.LABELLED);
+        }
+        if (shares) {
+            all.add(Trait.SHARES);
         }
         if (blueprint.compensatesInParallel()) {
             all.add(Trait.INDEPENDENT);

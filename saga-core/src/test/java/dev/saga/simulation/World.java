@@ -20,6 +20,9 @@ final class World {
     /** This seed and all below it draw messages. */
     static final long FIRST_WITH_MESSAGES = -401;
 
+    /** From this seed down, every second one also draws participants and exclusive sagas. */
+    static final long FIRST_WITH_SHARING = -1_001;
+
     final Agenda agenda = new Agenda();
 
     /** Whether the run draws items, children, fallbacks and rounds, as all negative seeds do. */
@@ -27,6 +30,9 @@ final class World {
 
     /** Whether it also draws confirmed undos, until, timeoutAt, firstOf, message keys, labels and awaitAsync. */
     final boolean messages;
+
+    /** Whether it also draws participants and exclusive sagas, and so starts more sagas. */
+    final boolean shared;
 
     final Dice dice;
     final Trace trace;
@@ -37,6 +43,7 @@ final class World {
     final Callers callers;
     final Broker broker;
     final Operators operators;
+    final Sharing sharing;
     final Witness witness = new Witness(this);
 
     final List<Release> releases = new ArrayList<>();
@@ -56,6 +63,7 @@ final class World {
     World(long seed, Consumer<String> reader) {
         shaped = seed < 0;
         messages = seed <= FIRST_WITH_MESSAGES;
+        shared = seed <= FIRST_WITH_SHARING && seed % 2 != 0;
         dice = new Dice(seed);
         trace = new Trace(agenda, reader);
         database = new Database(this);
@@ -65,6 +73,7 @@ final class World {
         callers = new Callers(this);
         broker = new Broker(this);
         operators = new Operators(this);
+        sharing = new Sharing(this);
     }
 
     long now() {

@@ -18,6 +18,7 @@ import dev.saga.internal.store.SagaCatalog;
 import dev.saga.internal.store.SagaStore;
 import dev.saga.jdbc.internal.JdbcSagaStore;
 import dev.saga.jdbc.internal.JdbcSettings;
+import dev.saga.spring.internal.ParticipantLimits;
 import dev.saga.spring.internal.SagaProperties;
 import java.util.function.BooleanSupplier;
 import org.springframework.beans.factory.BeanFactoryUtils;
@@ -133,7 +134,10 @@ public final class SagaAutoConfiguration {
                 worker.stepTimeout(),
                 worker.grace(),
                 worker.orphanTimeout(),
-                worker.shutdownTimeout());
+                worker.shutdownTimeout(),
+                new ParticipantLimits(
+                        properties.participants(),
+                        () -> definitions.participants().keySet()));
         Contexts contexts = SerializerConfiguration.contexts(serializer, properties);
         return new Engine(
                 store,
@@ -198,7 +202,11 @@ public final class SagaAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(name = "sagaStartupCheck")
     SmartInitializingSingleton sagaStartupCheck(
-            ConfigurableListableBeanFactory beans, Definitions definitions, SagaBeans sagas) {
+            ConfigurableListableBeanFactory beans,
+            Definitions definitions,
+            SagaBeans sagas,
+            SagaProperties properties,
+            Environment environment) {
         return () -> {
             definitions.check();
             definitions.propagators().check();
@@ -210,6 +218,13 @@ public final class SagaAutoConfiguration {
                     .anyMatch(name ->
                             !definitions.named(name).saga().labels().names().isEmpty())) {
                 beans.getBeanProvider(JdbcSagaStore.class).ifAvailable(store -> store.requireSideTables("Labels"));
+            }
+            ParticipantLimits.check(
+                    properties.participants(), definitions.participants().keySet(), environment);
+            if (!definitions.participants().isEmpty()
+                    || definitions.names().stream()
+                            .anyMatch(name -> definitions.named(name).saga().exclusivity() != null)) {
+                beans.getBeanProvider(JdbcSagaStore.class).ifAvailable(JdbcSagaStore::requireSharingTables);
             }
         };
     }

@@ -1,9 +1,9 @@
 package dev.saga.spring;
 
+import dev.saga.spring.internal.RelaxedNames;
 import java.util.AbstractMap;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -12,8 +12,8 @@ import org.apache.commons.logging.LogFactory;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
- * Matches the keys of {@code saga.worker.limits} to the sagas' names. An environment variable loses a name's case and
- * dashes, so those do not count. Matched on first use, because the names are not known when the engine is made.
+ * Matches the keys of {@code saga.worker.limits} to the sagas' names. Matched on first use, because the names are not
+ * known when the engine is made.
  */
 final class SagaLimits extends AbstractMap<String, Integer> {
     private static final Log log = LogFactory.getLog(SagaLimits.class);
@@ -33,11 +33,7 @@ final class SagaLimits extends AbstractMap<String, Integer> {
         Map<String, Integer> limits = new HashMap<>();
         // Boot lists the keys of the stronger property source first.
         configured.forEach((key, limit) -> {
-            List<String> meant = sagaNames.contains(key)
-                    ? List.of(key)
-                    : sagaNames.stream()
-                            .filter(name -> relaxed(name).equals(relaxed(key)))
-                            .toList();
+            List<String> meant = RelaxedNames.meantBy(key, sagaNames);
             if (meant.isEmpty()) {
                 // No error: nodes with different sagas may share their configuration.
                 log.warn("saga.worker.limits." + key + " has no effect, as this node's sagas are " + sagaNames);
@@ -45,9 +41,5 @@ final class SagaLimits extends AbstractMap<String, Integer> {
             meant.forEach(name -> limits.putIfAbsent(name, limit));
         });
         return Map.copyOf(limits);
-    }
-
-    private static String relaxed(String name) {
-        return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
     }
 }

@@ -27,6 +27,7 @@ class ArchitectureTest {
             .importPackages("dev.saga");
 
     private static final String MACHINE = "dev.saga.internal.machine..";
+    private static final String PARTICIPANT = "dev.saga.internal.participant..";
     private static final String ENGINE = "dev.saga.internal.engine..";
 
     /** From the bottom up. */
@@ -37,7 +38,7 @@ class ArchitectureTest {
                     "dev.saga.internal.definition..",
                     "dev.saga.internal.json..",
                     "dev.saga.internal.key.."),
-            resideInAnyPackage(MACHINE),
+            resideInAnyPackage(MACHINE, PARTICIPANT),
             resideInAnyPackage("dev.saga.internal.store..", "dev.saga.internal.guard.."),
             resideInAnyPackage(ENGINE),
             resideInAnyPackage("dev.saga.test.."),
@@ -73,7 +74,7 @@ class ArchitectureTest {
 
     @Test
     void soDoThoseInsideTheEngine() {
-        assertRooms("dev.saga.internal.engine", "platform", "shared", "event", "attempt", "worker", "command");
+        assertRooms("dev.saga.internal.engine", "platform", "shared", "event", "attempt", "gate", "worker", "command");
     }
 
     @Test
@@ -147,7 +148,7 @@ class ArchitectureTest {
     void theMachineIsPure() {
         noClasses()
                 .that()
-                .resideInAPackage(MACHINE)
+                .resideInAnyPackage(MACHINE, PARTICIPANT)
                 .should()
                 .accessTargetWhere(OUTSIDE_WORLD)
                 .orShould()

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -37,6 +40,15 @@ class ReferenceTest {
                         property -> property.get("name").asString(),
                         // Boot spells the default access read_only, and binds it either way.
                         property -> property.path("defaultValue").asString("").replace("read_only", "read-only")));
+
+        // Metadata can describe a map, but not the members of its values.
+        defaults.remove("saga.participants");
+        Stream.of(SagaProperties.Participant.class.getDeclaredConstructors()[0].getParameters())
+                .forEach(member -> defaults.put(
+                        "saga.participants.<name>." + DataObjectPropertyName.toDashedForm(member.getName()),
+                        member.isAnnotationPresent(DefaultValue.class)
+                                ? member.getAnnotation(DefaultValue.class).value()[0]
+                                : ""));
 
         assertThat(metadata.values()).allMatch(property -> property.has("description"));
         assertThat(rows("Properties").stream()

@@ -62,18 +62,25 @@ public final class Labels<C> {
     }
 
     private Optional<String> valueOf(String name, C context) {
+        return valueOf("label", name, Objects.requireNonNull(functions.get(name)), context);
+    }
+
+    /** The plain text that a function gives for a label, or for something that follows a label's rules. */
+    static <C> Optional<String> valueOf(
+            String kind, String name, Function<? super C, ? extends @Nullable Object> function, C context) {
+        String what = kind + " '" + name + "'";
         Object value;
         try {
-            value = Objects.requireNonNull(functions.get(name)).apply(context);
+            value = function.apply(context);
         } catch (RuntimeException e) {
             Throwables.rethrowCrash(e);
             throw new InvalidSagaContextException(
-                    "The function of the label '" + name + "' threw "
-                            + e.getClass().getName() + ". Let it return null while the context has no value.",
+                    "The function of the " + what + " threw " + e.getClass().getName()
+                            + ". Let it return null while the context has no value.",
                     e);
         }
         Optional<?> present = value instanceof Optional<?> optional ? optional : Optional.ofNullable(value);
-        return present.map(given -> checked(name, text(name, given)));
+        return present.map(given -> checked(what, name, text(what, given)));
     }
 
     /** Whether every database can store the text as a label, and so be asked for it. */
@@ -83,7 +90,7 @@ public final class Labels<C> {
                 && text.codePoints().noneMatch(c -> c == 0 || Character.getType(c) == Character.SURROGATE);
     }
 
-    private static String text(String name, Object value) {
+    private static String text(String what, Object value) {
         if (value instanceof Enum<?> constant) {
             return constant.name();
         }
@@ -92,7 +99,7 @@ public final class Labels<C> {
             return Math.abs((long) decimal.scale()) > MAX_LENGTH ? "0".repeat(MAX_LENGTH + 1) : decimal.toPlainString();
         }
         if ((value instanceof Double || value instanceof Float) && Double.isFinite(((Number) value).doubleValue())) {
-            return text(name, new BigDecimal(value.toString()));
+            return text(what, new BigDecimal(value.toString()));
         }
         if (value instanceof CharSequence
                 || value instanceof Character
@@ -101,16 +108,15 @@ public final class Labels<C> {
             return value.toString();
         }
         throw new InvalidSagaContextException(
-                "The label '" + name + "' is a " + value.getClass().getName()
-                        + ". Return text, a number, an enum or a UUID.",
+                "The " + what + " is a " + value.getClass().getName() + ". Return text, a number, an enum or a UUID.",
                 null);
     }
 
-    private static String checked(String name, String text) {
+    private static String checked(String what, String name, String text) {
         if (!isStorable(text)) {
             throw new InvalidSagaContextException(
-                    "The label '" + name + "' has over " + MAX_LENGTH
-                            + " characters, a NUL or a broken surrogate. Label a shorter value, such as an id.",
+                    "The " + what + " has over " + MAX_LENGTH
+                            + " characters, a NUL or a broken surrogate. Use a shorter value, such as an id.",
                     new BadInput.UnstorableLabel(name, MAX_LENGTH));
         }
         return text;

@@ -102,6 +102,12 @@ final class ListDraft<C, I> extends SagaDraft<C> implements Saga.ForEachBuilder<
     }
 
     @Override
+    public ListDraft<C, I> calls(String participant) {
+        options.calls(participant);
+        return this;
+    }
+
+    @Override
     public ListDraft<C, I> onlyIf(Predicate<? super C> condition) {
         options.onlyIf(condition);
         return this;

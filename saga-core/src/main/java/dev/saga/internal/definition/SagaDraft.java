@@ -35,6 +35,9 @@ public class SagaDraft<C> implements Saga.Builder<C> {
 
         final Map<String, Function<? super C, ? extends @Nullable Object>> labels = new LinkedHashMap<>();
 
+        @Nullable
+        Exclusivity<C> exclusivity;
+
         /** What the open group is called; null outside one. */
         @Nullable
         String group;
@@ -281,6 +284,16 @@ public class SagaDraft<C> implements Saga.Builder<C> {
     }
 
     @Override
+    public Saga.Builder<C> exclusiveBy(String name, Function<? super C, ? extends @Nullable Object> value) {
+        outsideGroup("exclusiveBy");
+        String what = ofSaga("exclusiveBy");
+        Exclusivity<C> declared =
+                new Exclusivity<>(Checks.name(name, ofSaga("The name in exclusiveBy")), Checks.given(value, what));
+        parts.exclusivity = once(parts.exclusivity, declared, what);
+        return this;
+    }
+
+    @Override
     public Saga<C> build() {
         outsideGroup("build");
         SagaRules.check(parts.name, parts.steps);
@@ -295,7 +308,8 @@ public class SagaDraft<C> implements Saga.Builder<C> {
                 parts.fingerprint,
                 parts.deadline,
                 parts.compensatesInParallel,
-                new Labels<>(parts.labels));
+                new Labels<>(parts.labels),
+                parts.exclusivity);
     }
 
     private StepModel<C> add(String name, StepKind kind) {

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,8 @@ public record SagaModel<C>(
         @Nullable Function<? super C, ?> fingerprint,
         @Nullable BiFunction<C, Instant, Instant> deadline,
         boolean compensatesInParallel,
-        Labels<C> labels)
+        Labels<C> labels,
+        @Nullable Exclusivity<C> exclusivity)
         implements Saga<C> {
 
     public static <C> SagaModel<C> of(@Nullable Saga<C> saga) {
@@ -35,5 +37,13 @@ public record SagaModel<C>(
 
     public boolean hasPivot() {
         return steps.stream().anyMatch(step -> step.pivot() && !step.retired());
+    }
+
+    /** Those that its steps call, retired steps too. */
+    public List<String> participants() {
+        return steps.stream()
+                .flatMap(step -> Stream.ofNullable(step.participant()))
+                .distinct()
+                .toList();
     }
 }

@@ -78,6 +78,11 @@ final class SagaRules {
 
     private static <C> void checkCombination(String saga, StepModel<C> step) {
         String subject = "Step '" + step.name + "' of saga '" + saga + "' ";
+        if (step.participant != null && step.action == null && step.compensation == null) {
+            throw new SagaDefinitionException(
+                    subject + "has calls, but only waits and has no compensation.",
+                    "Add compensate(...), or remove calls(...).");
+        }
         if (step.pivot && step.onFailure != null) {
             throw new SagaDefinitionException(
                     subject

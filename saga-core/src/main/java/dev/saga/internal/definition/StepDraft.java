@@ -67,6 +67,13 @@ final class StepDraft<C> extends SagaDraft<C>
     }
 
     @Override
+    public StepDraft<C> calls(String participant) {
+        String what = ofStep("The participant");
+        step.participant = once(step.participant, Checks.name(participant, what), what);
+        return this;
+    }
+
+    @Override
     public StepDraft<C> pivot() {
         outsideGroup("pivot");
         step.pivot = true;

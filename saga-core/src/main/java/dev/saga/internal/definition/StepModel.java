@@ -94,6 +94,9 @@ public final class StepModel<C> {
     @Nullable
     Duration timeout;
 
+    @Nullable
+    String participant;
+
     boolean firstOf;
     boolean pivot;
     boolean transactional;
@@ -127,6 +130,7 @@ public final class StepModel<C> {
         copy.retry = retry;
         copy.compensationRetry = compensationRetry;
         copy.timeout = timeout;
+        copy.participant = participant;
         copy.pivot = pivot;
         copy.transactional = transactional;
         copy.retired = retired;
@@ -240,6 +244,10 @@ public final class StepModel<C> {
 
     public @Nullable Duration timeout() {
         return timeout;
+    }
+
+    public @Nullable String participant() {
+        return participant;
     }
 
     public boolean rejectsOn(Throwable thrown) {

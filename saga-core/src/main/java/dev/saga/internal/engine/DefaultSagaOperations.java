@@ -7,6 +7,7 @@ import dev.saga.SagaDetails;
 import dev.saga.SagaExecution;
 import dev.saga.SagaOperations;
 import dev.saga.SagaPage;
+import dev.saga.SagaParticipant;
 import dev.saga.SagaQuery;
 import dev.saga.SagaStatus;
 import dev.saga.internal.definition.OperatorDecision;
@@ -48,7 +49,8 @@ public record DefaultSagaOperations(Engine engine, SagaCatalog catalog) implemen
 
     @Override
     public Optional<SagaDetails> details(String sagaId) {
-        return Futures.join(engine.store().find(Ids.clean(sagaId))).map(Views::details);
+        return Futures.join(engine.store().find(Ids.clean(sagaId)))
+                .map(row -> Views.details(row, engine.store().sharing()));
     }
 
     @Override
@@ -91,6 +93,21 @@ public record DefaultSagaOperations(Engine engine, SagaCatalog catalog) implemen
             next = page.nextCursor().map(next.get()::withCursor);
         }
         return retried;
+    }
+
+    @Override
+    public List<SagaParticipant> participants() {
+        return engine.participants.list();
+    }
+
+    @Override
+    public boolean pause(String participant, String actor, String reason) {
+        return engine.participants.setPaused(participant, true, actor, reason);
+    }
+
+    @Override
+    public boolean resume(String participant, String actor, String reason) {
+        return engine.participants.setPaused(participant, false, actor, reason);
     }
 
     private boolean retry(Incident incident, Resolution retry) {

@@ -1,11 +1,13 @@
 package dev.saga.internal.engine;
 
+import dev.saga.SagaParticipant;
 import dev.saga.internal.engine.attempt.StepTransactions;
 import dev.saga.internal.engine.attempt.UserCode;
 import dev.saga.internal.engine.command.Commands;
 import dev.saga.internal.engine.command.Errands;
 import dev.saga.internal.engine.command.SagaUpdates;
 import dev.saga.internal.engine.command.Starts;
+import dev.saga.internal.engine.command.TurnQueues;
 import dev.saga.internal.engine.event.AsyncWaits;
 import dev.saga.internal.engine.event.EngineObserver;
 import dev.saga.internal.engine.event.Observers;
@@ -44,6 +46,7 @@ public final class Engine {
     final Waiters waiters;
     final AsyncWaits asyncWaits;
     final Errands errands;
+    final ParticipantOperations participants;
 
     private final SagaStore store;
     private final StoreHealth health;
@@ -78,13 +81,15 @@ public final class Engine {
         BoundDefinitions bound = new BoundDefinitions(definitions, contexts);
         SagaUpdates updates = new SagaUpdates(store, notifier, this::workers);
         this.starts = new Starts(store, definitions, bound, contexts, platform, settings.lease(), this::workers);
-        this.errands = new Errands(starts, updates, this.observers);
+        TurnQueues turns = new TurnQueues(updates, bound, platform, settings.lease());
+        this.errands = new Errands(starts, updates, turns, this.observers);
         UserCode userCode = new UserCode(
                 platform, settings, this.observers, definitions.propagators(), warnings, transactions, errands);
         Checkpoints checkpoints = new Checkpoints(bound, new DeclinedMarks(definitions), platform, settings);
         WorkerStore workerStore = new WorkerStore(store, health, platform, settings);
-        this.newWorkers = () -> new Workers(workerStore, definitions.names(), checkpoints, userCode, notifier);
+        this.newWorkers = () -> new Workers(workerStore, definitions, checkpoints, userCode, turns, notifier);
 
+        this.participants = new ParticipantOperations(store, definitions, settings, platform, this::workers);
         this.commands = new Commands(bound, contexts, userCode, updates);
     }
 
@@ -131,6 +136,16 @@ public final class Engine {
     /** How long the oldest attempt or function of this saga name has been running on this node; zero if none is. */
     public Duration longestCall(String sagaName) {
         return workers().map(present -> present.longestCall(sagaName)).orElse(Duration.ZERO);
+    }
+
+    /** How many attempts that call this participant are running on this node. */
+    public int callsUnderWay(String participant) {
+        return workers().map(present -> present.gates().running(participant)).orElse(0);
+    }
+
+    /** Reads the store, and blocks. */
+    public List<SagaParticipant> participants() {
+        return participants.list();
     }
 
     public Commands commands() {

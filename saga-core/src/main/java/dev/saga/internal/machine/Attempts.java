@@ -22,9 +22,14 @@ final class Attempts {
         }
         boolean admitted = admission == Admission.ALL
                 || (admission == Admission.NO_SUSPECTS && progress.crashes < Crashes.SUSPECT);
-        if (admitted && progress.phase == Phase.READY && progress.wakeAt <= next.now) {
+        if (!admitted || progress.phase != Phase.READY || progress.wakeAt > next.now) {
+            return;
+        }
+        Gate.Entry entry = Holds.enter(next, at, compensation);
+        if (entry != Gate.Entry.HELD) {
             progress.enter(Phase.RUNNING);
             progress.attempts++;
+            progress.trial = entry == Gate.Entry.TRIAL;
             progress.atomic = next.definition().model(at.step()).transactional();
             if (!compensation) {
                 Waits.expectReply(next.step(at));
@@ -108,13 +113,14 @@ final class Attempts {
         next.log(outcome.how(), at, undo, outcome.failure());
         // A late reply is about an attempt that has been counted already.
         boolean isOpen = progress.phase == Phase.RUNNING || progress.phase == Phase.WAITING;
-        if (isOpen && !outcome.notCounted()) {
+        boolean counts = !outcome.notCounted() && !Holds.excuses(next, at, undo);
+        if (isOpen && counts) {
             progress.failures++;
         }
         Backoff policy = policy(next, at, undo);
         // A reply that came while the command seemed to fail is its outcome, even on the last attempt.
         boolean answered = undo ? step.undoPayload != null : step.doubt && step.payload != null;
-        if (!outcome.notCounted() && !answered && progress.failures >= policy.attempts()) {
+        if (counts && !answered && progress.failures >= policy.attempts()) {
             giveUp(next, at, undo, outcome.failure());
             return;
         }

@@ -4,6 +4,7 @@ import dev.saga.InvalidSagaContextException;
 import dev.saga.SagaDetails;
 import dev.saga.SagaDetails.StepKind;
 import dev.saga.SagaFailure;
+import dev.saga.internal.definition.Exclusivity;
 import dev.saga.internal.definition.SagaModel;
 import dev.saga.internal.definition.StepModel;
 import dev.saga.internal.json.Contexts;
@@ -140,7 +141,7 @@ public final class BoundDefinition<C> {
     }
 
     /** Each item's JSON. Whatever is wrong with any of them is thrown here, before the first has run. */
-    List<String> takeList(int index, String context) {
+    List<String> takeList(int index, String context, @Nullable Turn turn) {
         List<?> items = Objects.requireNonNull(model(index).list()).items().apply(read(context));
         String step = "Step '" + shape.nameOf(index) + "' ";
         if (items == null || items.stream().anyMatch(Objects::isNull)) {
@@ -163,9 +164,45 @@ public final class BoundDefinition<C> {
                 throw new IllegalStateException(step + "has a list of over " + MAX_LIST_SIZE
                         + " times saga.max-context-size. List ids, or raise that property.");
             }
+            if (!forEach) {
+                checkSharesTurn(
+                        step, children.apply(Objects.requireNonNull(model(index).child())), json, turn);
+            }
             list.add(json);
         }
         return list;
+    }
+
+    /** A child with a turn of its own could wait for a saga that waits for its parent. */
+    private void checkSharesTurn(String step, SagaModel<?> child, String context, @Nullable Turn ofFamily) {
+        boolean startedBeforeItWasExclusive = saga.exclusivity() != null && !shape.isExclusive();
+        Turn own = startedBeforeItWasExclusive ? null : turnOf(child, context, Turn.Standing.SHARED);
+        if (own != null && (ofFamily == null || !ofFamily.queue().equals(own.queue()))) {
+            throw new IllegalStateException(
+                    step + "would start the child '" + child.name()
+                            + "' with an exclusiveBy name or value that no ancestor has. Give the outermost saga the same one, or remove the child's.");
+        }
+    }
+
+    /** The turn of a saga that starts with this context; null if it takes none. */
+    public @Nullable Turn turn(String context, Errand.@Nullable Start asChild) {
+        if (asChild == null) {
+            return turnOf(saga, context, Turn.Standing.JOINED);
+        }
+        Turn ofParent = asChild.turn();
+        return ofParent == null
+                ? turnOf(saga, context, Turn.Standing.SHARED)
+                : new Turn(ofParent.name(), ofParent.queue(), Turn.Standing.SHARED, false);
+    }
+
+    private <K> @Nullable Turn turnOf(SagaModel<K> model, String context, Turn.Standing standing) {
+        Exclusivity<K> exclusivity = model.exclusivity();
+        return exclusivity == null
+                ? null
+                : exclusivity
+                        .queueOf(read(context, model.contextType()))
+                        .map(queue -> new Turn(exclusivity.name(), queue, standing, false))
+                        .orElse(null);
     }
 
     String withChild(int index, String context, String childContext) {

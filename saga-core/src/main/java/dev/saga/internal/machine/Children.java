@@ -25,6 +25,9 @@ public final class Children {
 
     /** What this running errand of the saga with this id is to do. */
     public static Errand errand(String sagaId, SagaState state, AttemptId attempt) {
+        if (attempt.step() < 0 && state.parent == null) {
+            return new Errand.WakeNext(Objects.requireNonNull(state.turn).queue());
+        }
         if (attempt.step() < 0) {
             // A saga that has moved on since the errand began may have nothing new to say. A stale report is harmless.
             ChildReport.Kind kind = Objects.requireNonNullElse(
@@ -43,7 +46,7 @@ public final class Children {
             return new Errand.Tell(link, name, context, order(state, at));
         }
         boolean pastPivot = state.shape.isPastPivot(at.step());
-        return new Errand.Start(link, name, context, state.captured, pastPivot, pastPivot || shape.pivot());
+        return new Errand.Start(link, name, context, state.captured, state.turn, pastPivot, pastPivot || shape.pivot());
     }
 
     static boolean isOpen(SagaState state, StepRef at) {
@@ -85,7 +88,7 @@ public final class Children {
         }
     }
 
-    /** Begins the report to the parent, and the orders to release or abandon. {@link Backward} orders the undoing. */
+    /** Begins the errand of the saga as a whole, and the orders to release or abandon. {@link Backward} orders the undoing. */
     static void beginErrands(TransitionBuilder next, Admission admission) {
         SagaState state = next.state;
         for (int i = 0; i < state.steps.length; i++) {
@@ -100,7 +103,7 @@ public final class Children {
             }
         }
         if (state.reporting.phase != Phase.RUNNING) {
-            boolean owed = owesReport(state);
+            boolean owed = owesReport(state) || Turns.owesWakeUp(state);
             if (!owed || state.reporting.phase == Phase.PENDING) {
                 state.reporting.enter(owed ? Phase.READY : Phase.PENDING);
             }
@@ -121,9 +124,12 @@ public final class Children {
      */
     static void record(TransitionBuilder next, AttemptId attempt, Outcome outcome) {
         StepRef at = attempt.at();
-        boolean toParent = at.step() < 0;
-        Progress errand = toParent ? next.state.reporting : next.step(at).progress(attempt.compensation());
-        if (outcome instanceof Outcome.Answered answered && toParent) {
+        boolean ofWholeSaga = at.step() < 0;
+        Progress errand = ofWholeSaga ? next.state.reporting : next.step(at).progress(attempt.compensation());
+        if (outcome instanceof Outcome.Answered && ofWholeSaga && next.state.parent == null) {
+            Turns.wokeNext(next.state);
+            errand.enter(Phase.PENDING);
+        } else if (outcome instanceof Outcome.Answered answered && ofWholeSaga) {
             next.state.reported = Objects.requireNonNull(answered.report()).kind();
             errand.enter(Phase.PENDING);
         } else if (outcome instanceof Outcome.Answered answered) {
@@ -138,7 +144,7 @@ public final class Children {
             next.stick(at, attempt.compensation(), refused.failure());
         } else if (outcome instanceof Outcome.Failed failed) {
             next.log(failed.how(), at, attempt.compensation(), failed.failure());
-            boolean isStart = !toParent && !attempt.compensation();
+            boolean isStart = !ofWholeSaga && !attempt.compensation();
             if (isStart && !failed.notCounted() && ++errand.failures >= MAX_FAILED_STARTS) {
                 next.stick(at, false, failed.failure());
             } else {

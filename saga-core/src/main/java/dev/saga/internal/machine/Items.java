@@ -75,8 +75,8 @@ final class Items {
         SagaState state = next.state;
         StepState step = next.step(at);
         try {
-            List<String> items =
-                    next.call(at, () -> next.definition().takeList(at.step(), state.contextFor(at.step(), false)));
+            List<String> items = next.call(
+                    at, () -> next.definition().takeList(at.step(), state.contextFor(at.step(), false), state.turn));
             Map<Integer, List<String>> lists = new TreeMap<>(state.lists);
             lists.put(at.step(), items);
             state.lists = lists;

@@ -46,7 +46,8 @@ public final class Machine {
             Map<String, String> captured,
             long now,
             long deadline,
-            boolean workerReady,
+            @Nullable Turn turn,
+            @Nullable Gate ofWorker,
             Errand.@Nullable Start asChild) {
         SagaState state = new SagaState(definition.shape(), context, now);
         if (asChild != null) {
@@ -56,10 +57,14 @@ public final class Machine {
         state.deadline = deadline;
         state.labels = labels;
         state.captured = captured;
-        if (!workerReady || !definition.beginsWithPlainActions() || (deadline != 0 && deadline <= now)) {
+        state.turn = turn;
+        if (ofWorker == null
+                || (turn != null && turn.isPending())
+                || !definition.beginsWithPlainActions()
+                || (deadline != 0 && deadline <= now)) {
             return state;
         }
-        return advance(state, definition, Map.of(), Admission.ALL, now, () -> 0, FunctionRunner.DIRECT)
+        return advance(state, definition, Map.of(), Admission.ALL, now, () -> 0, FunctionRunner.DIRECT, ofWorker)
                 .state();
     }
 
@@ -77,20 +82,32 @@ public final class Machine {
             Admission admission,
             long now,
             DoubleSupplier random,
-            FunctionRunner functions) {
-        TransitionBuilder next = new TransitionBuilder(state, definition, now, random, functions);
+            FunctionRunner functions,
+            Gate gate) {
+        TransitionBuilder next = new TransitionBuilder(state, definition, now, random, functions, gate);
+        next.state.holds = List.of();
         outcomes.forEach((attempt, outcome) -> Attempts.record(next, attempt, outcome));
         if (!next.state.isEnded()) {
             Cancellation.checkDeadline(next);
             if (MissingDefinitions.canRun(next, admission == Admission.ORPHANED)) {
-                Children.useReports(next);
-                UndoReplies.advance(next);
-                Forward.advance(next, admission);
-                Backward.advance(next, admission);
+                run(next, admission);
             }
         }
+        Turns.leaveIfEnded(next.state);
         Children.beginErrands(next, admission);
         return next.finish();
+    }
+
+    private static void run(TransitionBuilder next, Admission admission) {
+        if (Turns.take(next)) {
+            Children.useReports(next);
+            UndoReplies.advance(next);
+            Forward.advance(next, admission);
+            Backward.advance(next, admission);
+        } else {
+            // One that has turned back ends without its turn, if it has nothing to call.
+            Backward.advance(next, Admission.NONE);
+        }
     }
 
     /** Records a transactional attempt's success, and nothing else. */
@@ -153,7 +170,7 @@ public final class Machine {
             OperatorDecision decision,
             long now,
             FunctionRunner functions) {
-        TransitionBuilder next = new TransitionBuilder(state, definition, now, () -> 0, functions);
+        TransitionBuilder next = new TransitionBuilder(state, definition, now, () -> 0, functions, Gate.OPEN);
         return next.answer(Resolutions.apply(next, incident, decision));
     }
 
@@ -181,5 +198,11 @@ public final class Machine {
         reports.forEach(
                 each -> Children.receive(next, each.link().at(), each.link().round(), each.report()));
         return next.answer(true);
+    }
+
+    /** Tells the first saga of a queue that another waits behind it. The answer is false if it has left the queue. */
+    public static Answer<Boolean> awaitTurn(SagaState first, boolean wakeUp, long now) {
+        TransitionBuilder next = new TransitionBuilder(first, null, now);
+        return next.answer(Turns.await(next, wakeUp));
     }
 }

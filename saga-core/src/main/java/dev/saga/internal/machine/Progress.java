@@ -18,6 +18,9 @@ final class Progress {
     /** Whether the running attempt commits together with its record, and so cannot be left in doubt. */
     boolean atomic;
 
+    /** Whether the attempt that runs, or whose reply is awaited, is a trial of a participant that is down. */
+    boolean trial;
+
     long wakeAt;
 
     @Nullable
@@ -31,6 +34,7 @@ final class Progress {
         this.phase = next;
         this.wakeAt = wakeAt;
         atomic = false;
+        trial &= next == Phase.WAITING;
         incident = null;
         if (next == Phase.DONE || next == Phase.FAILED || next == Phase.CHILD) {
             failures = 0;
@@ -44,6 +48,7 @@ final class Progress {
         failures = other.failures;
         crashes = other.crashes;
         atomic = other.atomic;
+        trial = other.trial;
         wakeAt = other.wakeAt;
         incident = other.incident;
     }
@@ -55,6 +60,6 @@ final class Progress {
 
     /** Whether its phase and its attempts are all that there is to it. */
     boolean isPlain() {
-        return failures == 0 && crashes == 0 && !atomic && wakeAt == 0 && incident == null;
+        return failures == 0 && crashes == 0 && !atomic && !trial && wakeAt == 0 && incident == null;
     }
 }

@@ -56,6 +56,12 @@ public final class SagaState {
     /** Each item's JSON, by the index of its step. Replaced, and never changed. */
     Map<Integer, List<String>> lists = Map.of();
 
+    /** The steps that the last worker found held. Replaced, and never changed. */
+    List<Hold> holds = List.of();
+
+    @Nullable
+    Turn turn;
+
     /** The text of the column {@code context}; null when it has to be written anew. */
     @Nullable
     String contextColumn;
@@ -69,7 +75,7 @@ public final class SagaState {
     /** Its parent can no longer turn back. */
     boolean released;
 
-    /** The errand that reports to the parent, and the last report that it has delivered. */
+    /** The errand that reports to the parent, or else wakes the next exclusive saga; and the last report delivered. */
     final Progress reporting = new Progress();
 
     ChildReport.@Nullable Kind reported;
@@ -98,6 +104,8 @@ public final class SagaState {
         copy.captured = captured;
         copy.labels = labels;
         copy.lists = lists;
+        copy.holds = holds;
+        copy.turn = turn;
         copy.contextColumn = contextColumn;
         copy.finished = finished;
         copy.parent = parent;
@@ -125,6 +133,7 @@ public final class SagaState {
             return SagaStatus.EXECUTING;
         }
         if (finished
+                || Turns.isWaiting(this)
                 || any(step -> step.action.phase == Phase.WAITING
                         || step.action.phase == Phase.CHILD
                         || step.undo.phase == Phase.WAITING)) {
@@ -137,9 +146,13 @@ public final class SagaState {
         return ending != null;
     }
 
-    /** Whether it has ended, and has no errand left for its parent or its children. */
+    /** Whether it has ended, and has no errand left. */
     public boolean isSettled() {
-        return ending != null && !Children.owesReport(this) && !Children.anyOpen(this);
+        return ending != null && !Children.owesReport(this) && !Turns.owesWakeUp(this) && !Children.anyOpen(this);
+    }
+
+    public long startedAt() {
+        return startedAt;
     }
 
     public long endedAt() {
@@ -172,6 +185,14 @@ public final class SagaState {
 
     public Map<String, String> labels() {
         return Collections.unmodifiableMap(labels);
+    }
+
+    public List<Hold> holds() {
+        return holds;
+    }
+
+    public Optional<Turn> turn() {
+        return Optional.ofNullable(turn);
     }
 
     public Optional<ParentLink> parent() {
@@ -267,10 +288,16 @@ public final class SagaState {
     /** When time alone gives the saga something to do. */
     public long nextWake() {
         long wake = Cancellation.deadlineHolds(this) ? deadline : Machine.NEVER;
+        if (Turns.isWaiting(this)) {
+            return wake;
+        }
         for (StepRef at : where(step -> isTimed(step.undo.phase == Phase.PENDING ? step.action : step.undo))) {
             StepState step = at(at);
             boolean undo = step.undo.phase != Phase.PENDING;
-            if (ending == null || (undo && shape.step(at.step()).isChild())) {
+            if (step.progress(undo).phase == Phase.READY && Holds.isHeld(this, at.step(), undo)) {
+                // A round that has yet to be tried is owed, even past its step's limit.
+                wake = undo || step.limit == 0 || step.action.attempts == 0 ? wake : Math.min(wake, step.limit);
+            } else if (ending == null || (undo && shape.step(at.step()).isChild())) {
                 wake = Math.min(wake, step.progress(undo).wakeAt);
                 // The limit is the action's. It may have passed long before a compensation waits.
                 wake = undo || step.limit == 0 ? wake : Math.min(wake, step.limit);

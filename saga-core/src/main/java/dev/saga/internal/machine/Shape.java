@@ -24,7 +24,8 @@ import tools.jackson.databind.json.JsonMapper;
  * forEach, {@code k} a child and {@code m} children, each paired with the child's name; {@code o} runs after all
  * compensations, {@code f} has onFailure, {@code r} repeats, {@code i} is undone independently of its group, {@code n}
  * takes many signals, {@code a} has timeoutAt, {@code x} is in a firstOf, and on the first step {@code l}: the saga has
- * labels. A signal that confirms a compensation is a third member of its step's array.
+ * labels, {@code s}: it calls participants, {@code u}: it has exclusiveBy. A signal that confirms a compensation is a
+ * third member of its step's array.
  */
 public final class Shape {
 
@@ -42,7 +43,7 @@ public final class Shape {
             StepKind.ON_COMPENSATED,
             "o"));
     private static final Pattern OF_FORMAT_1 = Pattern.compile("[twgpc]*");
-    private static final Pattern UNKNOWN_FLAG = Pattern.compile("[^twgpcekmofrinaxl]");
+    private static final Pattern UNKNOWN_FLAG = Pattern.compile("[^twgpcekmofrinaxlsu]");
 
     /** The partner is the name of the step's signal or child. The last is the signal that confirms its compensation. */
     record Step(
@@ -144,6 +145,8 @@ public final class Shape {
                     + (inGroup && saga.compensatesInParallel() ? "i" : "") + (step.until() != null ? "n" : "")
                     + (step.timeoutAt() != null ? "a" : "") + (step.firstOf() ? "x" : "")
                     + (i == 0 && !saga.labels().names().isEmpty() ? "l" : "")
+                    + (i == 0 && !saga.participants().isEmpty() ? "s" : "")
+                    + (i == 0 && saga.exclusivity() != null ? "u" : "")
                     + ":" + step.name();
             String partner = child != null
                     ? childNames.apply(child)
@@ -216,6 +219,10 @@ public final class Shape {
     /** Whether the saga was started with labels. One that was not never gains any. */
     public boolean hasLabels() {
         return step(0).flags().contains("l");
+    }
+
+    boolean isExclusive() {
+        return step(0).flags().contains("u");
     }
 
     /** The first stored format that knows all its flags. */

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -37,7 +38,9 @@ public final class StateReader {
             "reporting",
             "reported",
             "ending",
-            "ended");
+            "ended",
+            "holds",
+            "turn");
     private static final Set<String> OF_STEP = Set.of(
             "do",
             "undo",
@@ -57,12 +60,14 @@ public final class StateReader {
             "report",
             "items");
     private static final Set<String> OF_PROGRESS =
-            Set.of("at", "failures", "crashes", "atomic", "wake", "incident", "failure");
+            Set.of("at", "failures", "crashes", "atomic", "trial", "wake", "incident", "failure");
     private static final Set<String> OF_FAILURE = Set.of("kind", "step", "code", "type", "message");
     private static final Set<String> OF_ENTRY = Set.of("item", "attempt", "undo", "message", "actor");
     private static final Set<String> OF_GROUP = Set.of("stage", "context");
     private static final Set<String> OF_MISSING = Set.of("step", "undo", "since", "incident", "failure");
     private static final Set<String> OF_PARENT = Set.of("id", "step", "item", "name", "round", "depth");
+    private static final Set<String> OF_HOLD = Set.of("by", "step", "undo", "failed", "since");
+    private static final Set<String> OF_TURN = Set.of("name", "queue", "standing", "awaited");
     private static final Set<String> OF_REPORT = Set.of("kind", "context", "failure");
 
     /** The columns of a row that make up its state. A search leaves the context empty. */
@@ -131,11 +136,32 @@ public final class StateReader {
         for (JsonNode entry : json.path("h")) {
             state.history.entries.add(entry(entry));
         }
+        if (json.has("holds")) {
+            state.holds = json.required("holds").valueStream().map(this::hold).toList();
+        }
         if (format > 1) {
             family(json);
+            state.turn = json.has("turn") ? turn(json.required("turn")) : null;
             state.captured = texts(json.path("captured"));
             state.labels = texts(json.path("labels"));
         }
+    }
+
+    private Hold hold(JsonNode json) {
+        return new Hold(
+                known(json, OF_HOLD).required("by").stringValue(),
+                Objects.checkIndex(json.path("step").asInt(0), state.steps.length),
+                json.has("undo"),
+                json.has("failed"),
+                json.required("since").longValue());
+    }
+
+    private Turn turn(JsonNode json) {
+        return new Turn(
+                known(json, OF_TURN).required("name").stringValue(),
+                UUID.fromString(json.required("queue").stringValue()).toString(),
+                constant(Turn.Standing.class, json.required("standing")),
+                json.has("awaited"));
     }
 
     private void family(JsonNode json) {
@@ -240,6 +266,7 @@ public final class StateReader {
         progress.failures = json.path("failures").asInt(0);
         progress.crashes = json.path("crashes").asInt(0);
         progress.atomic = json.has("atomic");
+        progress.trial = json.has("trial");
         progress.wakeAt = json.path("wake").asLong(0);
         progress.incident = incident(json, at, undo);
     }

@@ -41,6 +41,9 @@ public final class StateView {
 
     private record Parent(String sagaId, String step, int item) implements SagaDetails.Parent {}
 
+    private record HeldStep(String participant, String step, boolean compensation, Instant since)
+            implements SagaDetails.Hold {}
+
     private record Entry(
             Instant at,
             EntryKind kind,
@@ -98,6 +101,16 @@ public final class StateView {
         return state.parent()
                 .map(link ->
                         new Parent(link.sagaId(), link.stepName(), link.at().item()));
+    }
+
+    public static List<SagaDetails.Hold> holds(SagaState state) {
+        return state.holds.stream()
+                .<SagaDetails.Hold>map(hold -> new HeldStep(
+                        hold.participant(),
+                        state.shape.nameOf(hold.step()),
+                        hold.compensation(),
+                        Instant.ofEpochMilli(hold.since())))
+                .toList();
     }
 
     private static List<SagaDetails.Item> items(SagaState state, int index) {

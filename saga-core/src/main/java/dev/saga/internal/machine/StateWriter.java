@@ -58,6 +58,7 @@ public final class StateWriter {
         // Before what changes at each step, so that PostgreSQL's WAL can leave them out.
         texts("captured", state.captured);
         texts("labels", state.labels);
+        turn(state.turn);
         int count = state.steps.length;
         while (count > 0
                 && isPlain(state.steps[count - 1], format)
@@ -95,6 +96,7 @@ public final class StateWriter {
         if (format > 1) {
             family(state);
         }
+        holds(state.holds);
         number("dropped", state.history.dropped);
         if (!state.history.entries.isEmpty()) {
             json.writeArrayPropertyStart("h");
@@ -123,6 +125,34 @@ public final class StateWriter {
         // The row's own columns say so only once the last errand is done.
         text("ending", state.ending == null ? null : state.ending.name());
         number("ended", state.endedAt);
+    }
+
+    private void turn(@Nullable Turn turn) {
+        if (turn != null) {
+            json.writeObjectPropertyStart("turn");
+            text("name", turn.name());
+            text("queue", turn.queue());
+            text("standing", turn.standing().name());
+            flag("awaited", turn.awaited());
+            json.writeEndObject();
+        }
+    }
+
+    /** Also in format 1. A node of the first release erases them, and then simply runs the steps. */
+    private void holds(List<Hold> holds) {
+        if (!holds.isEmpty()) {
+            json.writeArrayPropertyStart("holds");
+            for (Hold hold : holds) {
+                json.writeStartObject();
+                text("by", hold.participant());
+                number("step", hold.step());
+                flag("undo", hold.compensation());
+                flag("failed", hold.failed());
+                number("since", hold.since());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        }
     }
 
     /** Like neighbours are written as one run, so that a write costs the same however many there are. */
@@ -182,6 +212,7 @@ public final class StateWriter {
         number("failures", progress.failures);
         number("crashes", progress.crashes);
         flag("atomic", progress.atomic);
+        flag("trial", progress.trial);
         number("wake", progress.wakeAt);
         incident(progress.incident);
         json.writeEndObject();

@@ -1,7 +1,6 @@
 package dev.saga.internal.machine;
 
 import java.util.List;
-import java.util.Map;
 
 /**
  * The result of one event: the next state, and what is new in it.
@@ -9,12 +8,18 @@ import java.util.Map;
  * @param entries what was added to the history
  * @param incidents what was opened, and is still open
  * @param faults the failures among the entries, but for rejections
- * @param ended whether the saga ended in this transition
+ * @param replies what the commands' replies, or their silence, have said about participants
  */
 public record Transition(
         SagaState state,
         List<HistoryEntry> entries,
         List<OpenIncident> incidents,
         List<Failure> faults,
-        boolean ended,
-        Map<String, String> labelsBefore) {}
+        List<Holds.Reply> replies,
+        SagaState before) {
+
+    /** Whether the saga ended in this transition. */
+    public boolean ended() {
+        return state.isEnded() && !before.isEnded();
+    }
+}

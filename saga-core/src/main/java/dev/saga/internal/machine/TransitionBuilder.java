@@ -24,14 +24,21 @@ final class TransitionBuilder {
     final long now;
     final DoubleSupplier random;
     final @Nullable BoundDefinition<?> definition;
+    final Gate gate;
+    final SagaState before;
+
+    /** The participants to which an attempt has begun in this transition. */
+    final List<String> called = new ArrayList<>(0);
+
+    final List<Holds.Reply> replies = new ArrayList<>(0);
+
     private final FunctionRunner functions;
-    private final SagaState before;
     private boolean changed;
     private final List<Failure> faults = new ArrayList<>();
     private final List<HistoryEntry> entries = new ArrayList<>(2);
 
     TransitionBuilder(SagaState before, @Nullable BoundDefinition<?> definition, long now) {
-        this(before, definition, now, () -> 0, FunctionRunner.DIRECT);
+        this(before, definition, now, () -> 0, FunctionRunner.DIRECT, Gate.OPEN);
     }
 
     TransitionBuilder(
@@ -39,7 +46,9 @@ final class TransitionBuilder {
             @Nullable BoundDefinition<?> definition,
             long now,
             DoubleSupplier random,
-            FunctionRunner functions) {
+            FunctionRunner functions,
+            Gate gate) {
+        this.gate = gate;
         this.functions = functions;
         this.state = before.copy();
         this.shape = before.shape;
@@ -173,6 +182,7 @@ final class TransitionBuilder {
         state.endedAt = Math.max(now, state.startedAt);
         state.groupContext = null;
         state.missing = null;
+        state.holds = List.of();
     }
 
     void log(EntryKind kind, StepRef at, boolean compensation, @Nullable Failure failure) {
@@ -197,12 +207,13 @@ final class TransitionBuilder {
     }
 
     Transition finish() {
+        Turns.leaveIfEnded(state);
         List<OpenIncident> opened = state.incidentCount == before.incidentCount
                 ? List.of()
                 : state.incidents().stream()
                         .filter(open -> open.number() > before.incidentCount)
                         .toList();
-        return new Transition(state, entries, opened, faults, state.isEnded() && !before.isEnded(), before.labels);
+        return new Transition(state, entries, opened, faults, replies, before);
     }
 
     /** There is nothing to write unless the history has a new entry, or a change was marked. */

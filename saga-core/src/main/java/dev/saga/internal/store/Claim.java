@@ -20,4 +20,8 @@ public record Claim(long token, Duration lease, int limit, long maxBytes, List<Q
      * @param declined the {@link Schedule.Release#declinedBy() marks} of rows that the node cannot run, none of them 0
      */
     public record Quota(String name, Set<Long> declined, int limit) {}
+
+    public List<String> names() {
+        return quotas.stream().map(Quota::name).toList();
+    }
 }

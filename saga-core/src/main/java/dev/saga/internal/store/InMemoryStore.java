@@ -49,6 +49,8 @@ public final class InMemoryStore implements SagaStore {
     private final Map<String, Long> declinedBy = new HashMap<>();
     private final Map<Long, Announced> nodes = new LinkedHashMap<>();
 
+    private final InMemorySharing sharing = new InMemorySharing(this);
+
     private record Announced(LiveNode node, long until) {}
 
     /** The listener gets each row that is new or has changed, under the store's lock. */
@@ -207,8 +209,17 @@ public final class InMemoryStore implements SagaStore {
                 .toList());
     }
 
-    private synchronized <T> CompletableFuture<T> atomically(Supplier<T> work) {
-        return Futures.of(() -> CompletableFuture.completedFuture(work.get()));
+    @Override
+    public SharingStore sharing() {
+        return sharing;
+    }
+
+    SagaRow row(String id) {
+        return Objects.requireNonNull(rows.get(id));
+    }
+
+    synchronized <T> CompletableFuture<T> atomically(Supplier<T> work) {
+        return Futures.call(work);
     }
 
     private boolean serves(Claim.Quota quota, SagaRow row) {
@@ -234,6 +245,11 @@ public final class InMemoryStore implements SagaStore {
                 due.add(row);
             }
         }
+        return claim(claim, due, taken);
+    }
+
+    /** Claims these rows as far as the claim's bytes go, and adds them to those that it has taken. */
+    List<SagaRow> claim(Claim claim, List<SagaRow> due, List<SagaRow> taken) {
         long bytes = taken.stream().mapToLong(row -> row.context().length()).sum();
         for (SagaRow row : due) {
             if (bytes >= claim.maxBytes()) {
@@ -258,6 +274,9 @@ public final class InMemoryStore implements SagaStore {
         if (row == null || row.claim() != update.claim() || row.version() != update.version()) {
             return false;
         }
+        if (sharing.refuses(update.side())) {
+            return false;
+        }
         SagaRow next = row.after(update);
         if (update.schedule() instanceof Schedule.Renew renew) {
             next = leased(next, next.claim(), renew.lease());
@@ -272,6 +291,7 @@ public final class InMemoryStore implements SagaStore {
     }
 
     private void write(String id, SideRows side) {
+        sharing.write(id, insertionOrder.getOrDefault(id, rows.size() + 1), side);
         for (SideRows.Label label : side.labels()) {
             labels.computeIfAbsent(id, first -> new HashMap<>()).compute(label.name(), (name, old) -> label.value());
         }

@@ -115,6 +115,8 @@ public interface SagaStore {
      */
     void commitWith(String id, Callable<Function<SagaRow, Update>> work) throws Exception;
 
+    SharingStore sharing();
+
     /** Reads a row; <i>joins</i> where it can. Text that is no UUID finds nothing. */
     CompletableFuture<Optional<SagaRow>> find(String id);
 

@@ -13,9 +13,34 @@ import org.jspecify.annotations.Nullable;
  * @param sagaKey the saga's idempotency key, by which its side rows belong to it
  */
 public record SideRows(
-        String sagaKey, List<Label> labels, @Nullable Message message) {
+        String sagaKey,
+        List<Label> labels,
+        @Nullable Message message,
+        List<Hold> holds,
+        @Nullable TurnChange turn) {
 
     public static final SideRows NONE = new SideRows("", List.of(), null);
+
+    public SideRows(String sagaKey, List<Label> labels, @Nullable Message message) {
+        this(sagaKey, labels, message, List.of(), null);
+    }
+
+    /** The saga's entry in a participant's queue, in place of any earlier one; without an entry it leaves the queue. */
+    public record Hold(String participant, @Nullable Entry entry) {}
+
+    /** A queue is served by rising place, or for trials by rising trial place. */
+    public record Entry(String sagaName, long place, long trialPlace, long since) {}
+
+    /** A move in a queue of exclusive sagas. */
+    public record TurnChange(Move move, String queue) {}
+
+    /** What an exclusive saga does in its queue. */
+    public enum Move {
+        JOIN,
+        /** If another saga of the queue has the turn, the whole update is refused. */
+        TAKE,
+        LEAVE
+    }
 
     /**
      * A label that has changed.
@@ -44,8 +69,22 @@ public record SideRows(
                 null);
     }
 
+    public SideRows withMessage(String key, Message accepted) {
+        return new SideRows(key, labels, accepted, holds, turn);
+    }
+
+    public SideRows withQueues(String key, List<Hold> changedHolds, @Nullable TurnChange changedTurn) {
+        return changedHolds.equals(holds) && Objects.equals(changedTurn, turn)
+                ? this
+                : new SideRows(key, labels, message, changedHolds, changedTurn);
+    }
+
+    public boolean takesTurn() {
+        return turn != null && turn.move() == Move.TAKE;
+    }
+
     public boolean isEmpty() {
-        return labels.isEmpty() && message == null;
+        return labels.isEmpty() && message == null && holds.isEmpty() && turn == null;
     }
 
     /** Leaves out keys and values, so that they reach no log. */

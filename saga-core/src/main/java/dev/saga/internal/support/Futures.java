@@ -31,6 +31,11 @@ public final class Futures {
         }
     }
 
+    /** Does the work on this thread. The future has its result, or what it threw. */
+    public static <T> CompletableFuture<T> call(Supplier<T> work) {
+        return of(() -> CompletableFuture.completedFuture(work.get()));
+    }
+
     public static Throwable cause(Throwable thrown) {
         return thrown instanceof CompletionException && thrown.getCause() != null ? thrown.getCause() : thrown;
     }

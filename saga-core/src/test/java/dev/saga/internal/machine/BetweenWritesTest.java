@@ -48,7 +48,8 @@ class BetweenWritesTest {
                         Machine.Admission.ORPHANED,
                         walk.now,
                         () -> 0,
-                        FunctionRunner.DIRECT)
+                        FunctionRunner.DIRECT,
+                        Gate.OPEN)
                 .state();
         int ofCard = walk.state.incidents().get(0).number();
         walk.signal("wire", "w");

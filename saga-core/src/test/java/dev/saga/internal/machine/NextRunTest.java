@@ -43,7 +43,8 @@ class NextRunTest {
     void aSagaThatThisNodeCannotRunStaysDueSinceItWasFirstDeclined() {
         walk.finish(Walk.SUCCESS);
         for (long now : new long[] {Walk.START + 1, Walk.START + 9}) {
-            walk.state = Machine.advance(walk.state, null, Map.of(), Admission.ALL, now, () -> 0, FunctionRunner.DIRECT)
+            walk.state = Machine.advance(
+                            walk.state, null, Map.of(), Admission.ALL, now, () -> 0, FunctionRunner.DIRECT, Gate.OPEN)
                     .state();
         }
 

@@ -230,10 +230,18 @@ class StoredFormatTest {
             walk.apply(Machine.cancel(state, AWKWARD, AWKWARD, walk.now));
         } else if (dice == 1) {
             walk.state = Machine.advance(
-                            state, null, Map.of(), Machine.Admission.ORPHANED, walk.now, () -> 0, FunctionRunner.DIRECT)
+                            state,
+                            null,
+                            Map.of(),
+                            Machine.Admission.ORPHANED,
+                            walk.now,
+                            () -> 0,
+                            FunctionRunner.DIRECT,
+                            Gate.OPEN)
                     .state();
         } else if (dice == 2 && state.history.entries.isEmpty()) {
-            walk.state = Machine.start(walk.definition, state.context, Map.of(), Map.of(), walk.now, 0, false, null);
+            walk.state =
+                    Machine.start(walk.definition, state.context, Map.of(), Map.of(), walk.now, 0, null, null, null);
         } else if (dice < 12) {
             walk.signal(signals.get(random.nextInt(signals.size())), "r".repeat(dice));
         } else if (!state.incidents().isEmpty()) {

@@ -24,7 +24,8 @@ final class Walk {
                 new Contexts(JacksonSerializer.defaults(), Contexts.DEFAULT_MAX_BYTES),
                 type -> model,
                 false);
-        state = Machine.start(definition, "\"c\"", Map.of(), Map.of(), now, definition.deadline("c", now), true, null);
+        state = Machine.start(
+                definition, "\"c\"", Map.of(), Map.of(), now, definition.deadline("c", now), null, Gate.OPEN, null);
     }
 
     static Saga.Builder<String> saga() {
@@ -32,7 +33,8 @@ final class Walk {
     }
 
     void advance(Map<AttemptId, Outcome> outcomes, Machine.Admission admission) {
-        state = Machine.advance(state, definition, outcomes, admission, now, () -> 0.5, FunctionRunner.DIRECT)
+        state = Machine.advance(
+                        state, definition, outcomes, admission, now, () -> 0.5, FunctionRunner.DIRECT, Gate.OPEN)
                 .state();
     }
 

@@ -8,6 +8,7 @@ import dev.saga.internal.store.LiveNode;
 import dev.saga.internal.store.SagaCatalog;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
+import dev.saga.internal.store.SharingStore;
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
 import dev.saga.internal.support.Futures;
@@ -74,6 +75,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     private final NodeRecords nodes;
     private final DefinitionRecords definitions;
     private final JdbcGuardStore guard;
+    private final JdbcSharingStore sharing;
     private volatile boolean sideTablesWork;
 
     private JdbcSagaStore(
@@ -98,6 +100,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         OptionalTables records = new OptionalTables(Migration.NODES, setup.schema(), sessions, dialect.errors());
         nodes = new NodeRecords(records, dialect);
         definitions = new DefinitionRecords(records);
+        sharing = new JdbcSharingStore(setup, sessions, claims, this::take);
         guard = new JdbcGuardStore(schema, dialect, sessions, transactions, manager);
     }
 
@@ -176,7 +179,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
 
     @Override
     public CompletableFuture<List<LiveNode>> announce(LiveNode node, Duration validFor) {
-        return onThisThread(() -> {
+        return Futures.call(() -> {
             List<LiveNode> alive = nodes.announce(node, validFor);
             definitions.refresh(alive);
             return alive;
@@ -185,7 +188,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
 
     @Override
     public CompletableFuture<Set<String>> renew(Map<String, Long> held, Duration lease) {
-        return onThisThread(
+        return Futures.call(
                 () -> held.isEmpty() ? Set.of() : sessions.write(session -> claims.renew(session, held, lease)));
     }
 
@@ -216,17 +219,17 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
 
     @Override
     public CompletableFuture<Optional<SagaRow>> find(String id) {
-        return onThisThread(() -> SagaTable.parseId(id).flatMap(uuid -> read(session -> table.find(session, uuid))));
+        return Futures.call(() -> SagaTable.parseId(id).flatMap(uuid -> read(session -> table.find(session, uuid))));
     }
 
     @Override
     public CompletableFuture<Optional<SagaRow>> findByKey(String key) {
-        return onThisThread(() -> read(session -> table.findByKey(session, key)));
+        return Futures.call(() -> read(session -> table.findByKey(session, key)));
     }
 
     @Override
     public CompletableFuture<Optional<SagaRow>> findCommitted(String id) {
-        return onThisThread(() ->
+        return Futures.call(() ->
                 SagaTable.parseId(id).flatMap(uuid -> sessions.read(session -> table.find(session, uuid))));
     }
 
@@ -235,7 +238,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         SagaQuery query = SagaQuery.all().withLabel(label, value);
         Session.Work<List<SagaRow>> search =
                 session -> catalog(SagaCatalog.COUNT_CAP).search(session, query, limit);
-        return onThisThread(
+        return Futures.call(
                 () -> read(session -> Optional.of(search.run(session)).filter(rows -> !rows.isEmpty()))
                         .orElse(List.of()));
     }
@@ -252,7 +255,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     public CompletableFuture<List<SagaRow>> findAll(Collection<String> ids, boolean onlySettled) {
         List<UUID> all =
                 ids.stream().flatMap(id -> SagaTable.parseId(id).stream()).toList();
-        return onThisThread(() -> {
+        return Futures.call(() -> {
             List<SagaRow> rows = new ArrayList<>();
             for (int from = 0; from < all.size(); from += IDS_PER_STATEMENT) {
                 List<UUID> part = all.subList(from, Math.min(from + IDS_PER_STATEMENT, all.size()));
@@ -270,16 +273,27 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     public void requireSideTables(String feature) {
         if (!sideTablesWork) {
             sideTablesWork = sessions.read(session -> schema.has(session, Migration.LABELS_AND_MESSAGES)
-                    && table.sides().areWritable(session));
+                    && session.mayWrite(
+                            "saga_key", table.sides().labels(), table.sides().messages()));
         }
         if (!sideTablesWork) {
             throw schema.lacks(Migration.LABELS_AND_MESSAGES, feature);
         }
     }
 
+    /** The same check for participants and exclusive sagas. */
+    public void requireSharingTables() {
+        sharing.require();
+    }
+
+    @Override
+    public SharingStore sharing() {
+        return sharing;
+    }
+
     @Override
     public CompletableFuture<Optional<SagaRow>> reload(String id) {
-        return onThisThread(() ->
+        return Futures.call(() ->
                 SagaTable.parseId(id).flatMap(uuid -> sessions.reload(session -> table.find(session, uuid))));
     }
 
@@ -351,7 +365,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     }
 
     private CompletableFuture<List<SagaRow>> take(Session.Work<List<Claims.Taken>> work) {
-        return onThisThread(() -> {
+        return Futures.call(() -> {
             long mark = clock.mark();
             List<Claims.Taken> taken = sessions.write(work);
             if (!taken.isEmpty()) {
@@ -369,9 +383,5 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
             clock.observe(time, mark);
             return time;
         });
-    }
-
-    private static <T> CompletableFuture<T> onThisThread(Supplier<T> work) {
-        return Futures.of(() -> CompletableFuture.completedFuture(work.get()));
     }
 }

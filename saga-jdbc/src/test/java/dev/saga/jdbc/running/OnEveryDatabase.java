@@ -9,6 +9,7 @@ import dev.saga.StepContext;
 import dev.saga.StepRejectedException;
 import dev.saga.internal.engine.event.EngineObserver;
 import dev.saga.internal.engine.shared.EngineSettings;
+import dev.saga.internal.participant.Limits;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.support.Futures;
 import dev.saga.jdbc.internal.JdbcSagaStore;
@@ -72,6 +73,7 @@ abstract class OnEveryDatabase {
     final String name = "saga-" + UUID.randomUUID();
     int concurrency = 8;
     Map<String, Integer> limits = Map.of();
+    Map<String, Limits> participants = Map.of();
     Map<Class<?>, Saga<?>> others = Map.of();
     Duration lease = Duration.ofSeconds(30);
     Duration poll = Duration.ofMillis(25);
@@ -113,9 +115,13 @@ abstract class OnEveryDatabase {
     }
 
     <C> TestNode<C> node(Saga.Builder<C> saga) {
-        EngineSettings settings =
-                new EngineSettings(true, concurrency, limits, lease, poll, LONG, grace, orphanTimeout, shutdownTimeout);
-        TestNode<C> node = new TestNode<>(store, saga.build(), others, settings, observers);
+        return node(saga, store);
+    }
+
+    <C> TestNode<C> node(Saga.Builder<C> saga, JdbcSagaStore on) {
+        EngineSettings settings = new EngineSettings(
+                true, concurrency, limits, lease, poll, LONG, grace, orphanTimeout, shutdownTimeout, participants);
+        TestNode<C> node = new TestNode<>(on, saga.build(), others, settings, observers);
         nodes.add(node);
         return node;
     }

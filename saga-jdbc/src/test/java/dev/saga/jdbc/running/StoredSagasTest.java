@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -137,10 +138,14 @@ class StoredSagasTest {
     }
 
     static void insert(JdbcTemplate jdbc, TestDatabase kind, Map<String, Object> row) {
+        insert(jdbc, kind, "sagas", row);
+    }
+
+    static void insert(JdbcTemplate jdbc, TestDatabase kind, String table, Map<String, Object> row) {
         String columns = String.join(", ", row.keySet());
         String marks = String.join(", ", Collections.nCopies(row.size(), "?"));
         jdbc.update(
-                "INSERT INTO sagas (" + columns + ") VALUES (" + marks + ")",
+                "INSERT INTO " + table + " (" + columns + ") VALUES (" + marks + ")",
                 row.entrySet().stream()
                         .map(column -> typed(kind, column.getKey(), column.getValue()))
                         .toArray());
@@ -148,10 +153,10 @@ class StoredSagasTest {
 
     private static Object typed(TestDatabase kind, String column, Object value) {
         boolean mysql = kind == TestDatabase.MYSQL || kind == TestDatabase.MARIADB;
-        if (column.endsWith("_at")) {
+        if (column.endsWith("_at") || column.equals("held_since")) {
             OffsetDateTime time = OffsetDateTime.parse((String) value);
             return mysql ? time.toLocalDateTime() : time;
         }
-        return column.equals("id") && !mysql ? UUID.fromString((String) value) : value;
+        return Set.of("id", "saga_id", "queue").contains(column) && !mysql ? UUID.fromString((String) value) : value;
     }
 }

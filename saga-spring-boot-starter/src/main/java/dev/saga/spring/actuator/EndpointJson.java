@@ -5,7 +5,9 @@ import dev.saga.SagaDetails;
 import dev.saga.SagaExecution;
 import dev.saga.SagaFailure;
 import dev.saga.SagaPage;
+import dev.saga.SagaParticipant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -31,6 +33,13 @@ final class EndpointJson {
             json.put("parentStep", parent.step());
             json.put("parentItem", parent.item());
         });
+        if (!details.holds().isEmpty()) {
+            json.put("holds", details.holds().stream().map(EndpointJson::hold).toList());
+        }
+        details.turn().ifPresent(turn -> {
+            json.put("exclusiveBy", turn.name());
+            put(json, "waitsFor", turn.waitsFor());
+        });
         json.put("steps", details.steps().stream().map(EndpointJson::step).toList());
         json.put(
                 "timeline", details.timeline().stream().map(EndpointJson::entry).toList());
@@ -41,6 +50,40 @@ final class EndpointJson {
         if (!details.captured().isEmpty()) {
             json.put("captured", maskedCaptured);
         }
+        return json;
+    }
+
+    static Map<String, Object> participants(List<SagaParticipant> participants) {
+        return Map.of(
+                "participants",
+                participants.stream().map(EndpointJson::participant).toList());
+    }
+
+    private static Map<String, Object> participant(SagaParticipant participant) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("name", participant.name());
+        json.put("state", participant.state().name());
+        put(json, "downSince", participant.downSince());
+        participant.lastDecision().ifPresent(decision -> {
+            json.put("decidedAt", decision.at().toString());
+            json.put("actor", decision.actor());
+            json.put("reason", decision.reason());
+        });
+        json.put("callsUnderWay", participant.callsUnderWay());
+        json.put("heldSagas", participant.heldSagas());
+        put(json, "heldSince", participant.heldSince());
+        participant.maxConcurrent().ifPresent(most -> json.put("maxConcurrent", most));
+        participant.maxPerSecond().ifPresent(most -> json.put("maxPerSecond", most));
+        json.put("maxOutage", participant.maxOutage().toString());
+        return json;
+    }
+
+    private static Map<String, Object> hold(SagaDetails.Hold hold) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("participant", hold.participant());
+        json.put("step", hold.step());
+        json.put("compensation", hold.compensation());
+        json.put("since", hold.since().toString());
         return json;
     }
 

@@ -9,6 +9,7 @@ import dev.saga.SagaStoreException;
 import dev.saga.spring.internal.MaskedContexts;
 import dev.saga.spring.internal.OperatorAction;
 import dev.saga.spring.internal.OperatorInput;
+import dev.saga.spring.internal.ParticipantAction;
 import java.security.Principal;
 import java.util.Locale;
 import java.util.Map;
@@ -33,6 +34,9 @@ import org.springframework.lang.Nullable;
 @WebEndpoint(id = SagasEndpoint.ID, defaultAccess = Access.READ_ONLY)
 final class SagasEndpoint {
     static final String ID = "sagas";
+
+    /** Takes the place of a saga's id, which is always a UUID. */
+    private static final String PARTICIPANTS = "participants";
 
     private final SagaOperations operations;
     private final Filters filters;
@@ -65,6 +69,9 @@ final class SagasEndpoint {
     @ReadOperation
     public WebEndpointResponse<Object> details(SecurityContext security, @Selector String sagaId) {
         return answer(() -> {
+            if (tidy(sagaId).equals(PARTICIPANTS)) {
+                return ok(EndpointJson.participants(operations.participants()));
+            }
             SagaDetails saga = operations.details(tidy(sagaId)).orElse(null);
             if (saga == null) {
                 return notFound();
@@ -85,8 +92,16 @@ final class SagasEndpoint {
             @Nullable String action,
             @Nullable String incident,
             @Nullable String result,
-            @Nullable String reason) {
+            @Nullable String reason,
+            @Nullable String participant) {
         return answer(() -> {
+            if (tidy(sagaId).equals(PARTICIPANTS)) {
+                return decide(participant, action, actor(security), reason);
+            }
+            if (participant != null) {
+                throw new IllegalArgumentException(
+                        "'participant' goes only with the address " + ID + "/" + PARTICIPANTS + ".");
+            }
             OperatorAction chosen = OperatorAction.parse(action, result);
             String id = tidy(sagaId);
             if (operations.details(id).isEmpty()) {
@@ -130,6 +145,19 @@ final class SagasEndpoint {
                     Objects.toString(reason, ""));
             return ok(Map.of("retried", retried));
         });
+    }
+
+    private WebEndpointResponse<Object> decide(
+            @Nullable String participant, @Nullable String action, String actor, @Nullable String reason) {
+        ParticipantAction chosen =
+                OperatorInput.constant(ParticipantAction.class, "action", Objects.toString(action, ""));
+        return chosen.apply(
+                        operations,
+                        OperatorInput.bare(Objects.toString(participant, "")),
+                        actor,
+                        Objects.toString(reason, ""))
+                ? applied()
+                : error(409, chosen.whyNothingChanged());
     }
 
     private static String incidentOf(String sagaId, @Nullable String incident) {

@@ -26,6 +26,7 @@ final class PropertyRules {
         if (properties.guard().retention() != null) {
             atLeast(MILLISECOND, "saga.guard.retention", properties.guard().retention());
         }
+        properties.participants().forEach(ParticipantLimits::limitsOf);
         SagaProperties.Worker worker = properties.worker();
         require(
                 worker.concurrency() > 0,

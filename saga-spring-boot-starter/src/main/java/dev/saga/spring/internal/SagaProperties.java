@@ -21,6 +21,7 @@ import org.springframework.util.unit.DataSize;
  *     are kept for good.
  * @param guard The idempotency guard.
  * @param jdbc The table.
+ * @param participants Limits of the participants that steps call, by name: max-concurrent, max-per-second and max-outage.
  * @param worker This node's workers.
  */
 @ConfigurationProperties("saga")
@@ -31,6 +32,7 @@ public record SagaProperties(
         @DurationUnit(ChronoUnit.DAYS) @Nullable Duration retention,
         @DefaultValue Guard guard,
         @DefaultValue Jdbc jdbc,
+        @DefaultValue Map<String, Participant> participants,
         @DefaultValue Worker worker)
         implements InitializingBean {
 
@@ -60,6 +62,20 @@ public record SagaProperties(
             @DefaultValue("true") boolean initializeSchema,
             @Nullable String schema,
             @DefaultValue("false") boolean allowIndependentCommit) {}
+
+    /**
+     * The {@code saga.participants.<name>} properties.
+     *
+     * @param maxConcurrent Most attempts at once, over all nodes. Unset, no limit.
+     * @param maxPerSecond Most attempts begun in a second, over all nodes. It may be a fraction. Unset, no limit.
+     * @param maxOutage How long sagas are held while the participant is down; 0 turns that off. Without a unit, seconds.
+     */
+    public record Participant(
+            @Nullable Integer maxConcurrent,
+            @Nullable Double maxPerSecond,
+
+            @DefaultValue("1h") @DurationUnit(ChronoUnit.SECONDS)
+            Duration maxOutage) {}
 
     /**
      * The {@code saga.worker} properties.

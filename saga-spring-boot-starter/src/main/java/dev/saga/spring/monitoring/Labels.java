@@ -6,6 +6,7 @@ import java.util.Locale;
 final class Labels {
     static final String NAME = "saga.name";
     static final String STEP = "saga.step";
+    static final String PARTICIPANT = "saga.participant";
     static final String OUTCOME = "outcome";
     static final String EXCEPTION = "exception";
     static final String NONE = "none";

@@ -20,7 +20,7 @@ final class SagaGauges {
     private final MeterRegistry registry;
     private final Engine engine;
     private final SagaCatalog catalog;
-    private final BacklogCache cache = new BacklogCache(this::readBacklog, System::nanoTime);
+    private final GaugeCache<Map<String, Backlog>> cache = new GaugeCache<>(this::readBacklog, System::nanoTime);
     private final Set<String> announced = ConcurrentHashMap.newKeySet();
 
     SagaGauges(MeterRegistry registry, Engine engine, SagaCatalog catalog) {

@@ -73,6 +73,7 @@ public final class SagaMonitoringAutoConfiguration {
             return () -> {
                 definitions.names().forEach(counters::announce);
                 new SagaGauges(registry, engine, catalog).register(definitions.names());
+                definitions.participants().keySet().forEach(new ParticipantGauges(registry, engine)::register);
             };
         }
     }

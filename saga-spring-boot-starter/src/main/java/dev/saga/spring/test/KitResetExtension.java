@@ -1,17 +1,23 @@
 package dev.saga.spring.test;
 
 import dev.saga.SagaDefinition;
+import dev.saga.SagaParticipant;
 import dev.saga.SagaPropagator;
 import dev.saga.spring.internal.BeanNames;
+import dev.saga.spring.internal.ParticipantLimits;
+import dev.saga.spring.internal.SagaProperties;
 import dev.saga.test.SagaTestKit;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.test.context.junit.jupiter.SpringExtension;
 
-/** Gives each test a kit that knows the context's definitions and propagators, and nothing of earlier tests. */
+/** Gives each test a kit that knows the context's definitions, propagators and limits, and nothing of earlier tests. */
 final class KitResetExtension implements BeforeEachCallback {
 
     @Override
@@ -25,6 +31,18 @@ final class KitResetExtension implements BeforeEachCallback {
                 .toArray(SagaDefinition<?>[]::new);
         SagaPropagator[] propagators =
                 context.getBeanProvider(SagaPropagator.class).orderedStream().toArray(SagaPropagator[]::new);
-        context.getBean(SagaTestKit.class).reset().propagate(propagators).deploy(sagas);
+        SagaTestKit kit = context.getBean(SagaTestKit.class)
+                .reset()
+                .propagate(propagators)
+                .deploy(sagas);
+        Set<String> called = kit.operations().participants().stream()
+                .map(SagaParticipant::name)
+                .collect(Collectors.toSet());
+        new ParticipantLimits(context.getBean(SagaProperties.class).participants(), () -> called)
+                .forEach((participant, limits) -> {
+                    kit.maxOutage(participant, limits.maxOutage());
+                    Optional.ofNullable(limits.maxConcurrent()).ifPresent(most -> kit.maxConcurrent(participant, most));
+                    Optional.ofNullable(limits.maxPerSecond()).ifPresent(most -> kit.maxPerSecond(participant, most));
+                });
     }
 }

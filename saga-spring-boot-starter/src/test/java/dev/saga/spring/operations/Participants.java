@@ -51,6 +51,7 @@ final class Participants {
                         }
                     })
                     .compensationRetry(RetryPolicy.none())
+                    .calls("gateway")
                     .awaitSignal("approval", String.class, Duration.ofDays(1), (order, answer) -> order)
                     .onlyIf(order -> order.plan() == Plan.WAIT)
                     .step("ship", (order, step) -> {

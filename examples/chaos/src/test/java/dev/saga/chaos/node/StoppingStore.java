@@ -5,6 +5,7 @@ import dev.saga.internal.key.ChildKeys;
 import dev.saga.internal.store.Claim;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
+import dev.saga.internal.store.SharingStore;
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
 import java.io.Serializable;
@@ -164,6 +165,11 @@ public final class StoppingStore implements SagaStore {
     @Override
     public void commitWith(String id, Callable<Function<SagaRow, Update>> work) {
         throw new UnsupportedOperationException("The write of a transactional step cannot be stopped");
+    }
+
+    @Override
+    public SharingStore sharing() {
+        return store.sharing();
     }
 
     @Override

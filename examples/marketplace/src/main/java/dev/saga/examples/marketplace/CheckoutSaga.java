@@ -28,18 +28,23 @@ class CheckoutSaga implements SagaDefinition<Checkout> {
                     (ctx, line, step) -> fakes.reserve(ctx.orderId(), line, step.key()))
                 .compensate((ctx, line, step) -> fakes.release(step.actionKey()))
                 .concurrency(4)
+                .calls("sellers")
             // A charge that may have gone through is refunded before the backup is tried.
             .step("charge", (ctx, step) -> fakes.chargePrimary(ctx.cart(), step.key()))
                 .compensate((ctx, step) -> fakes.refund(step.actionKey()))
+                .calls("primary-cards")
                 .retry(RetryPolicy.exponential(3, Duration.ofMillis(100)))
                 .onFailure((ctx, failure) -> ctx.withPrimaryFailed())
             .step("charge-backup", (ctx, step) -> fakes.chargeBackup(ctx.cart(), step.key()))
                 .compensate((ctx, step) -> fakes.refund(step.actionKey()))
+                .calls("backup-cards")
                 .onlyIf(Checkout::primaryFailed)
             .step("ship", (ctx, step) -> fakes.ship(ctx.orderId(), step.key()))
+                .calls("carrier")
                 .pivot()
             // Between rounds the saga holds no thread.
             .step("track", (ctx, step) -> fakes.isDelivered(ctx.orderId()), Checkout::withDelivered)
+                .calls("carrier")
                 .repeatUntil(Checkout::delivered, Duration.ofMillis(500), Duration.ofDays(30))
             // One seller's bank must not keep the order open, so a failed payout is only noted.
             .children("payouts", PayoutSaga.class, Checkout::payouts)

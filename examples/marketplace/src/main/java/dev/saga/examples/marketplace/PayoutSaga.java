@@ -20,6 +20,7 @@ class PayoutSaga implements SagaDefinition<Payout> {
             .step("withdraw", (payout, step) -> fakes.withdrawFromEscrow(payout, step.key()))
                 .compensate((payout, step) -> fakes.returnToEscrow(step.actionKey()))
             .step("transfer", (payout, step) -> fakes.transfer(payout, step.key()))
+                .calls("bank")
                 .pivot()
             .build();
     }

@@ -36,6 +36,7 @@ class PaymentProcessingSaga implements SagaDefinition<PaymentContext> {
             .step("charge", (ctx, step) -> gateway.charge(new Charge(step.sagaId(), ctx.amount(), ctx.card())).id(),
                     PaymentContext::withChargeId)
                 .compensate((ctx, step) -> gateway.refund())
+                .calls("gateway")
                 .retry(RetryPolicy.exponential(3, Duration.ofMillis(200)))
                 .compensationRetry(RetryPolicy.exponential(3, Duration.ofMillis(200)))
                 .timeout(Duration.ofSeconds(4))

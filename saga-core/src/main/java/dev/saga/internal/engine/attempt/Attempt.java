@@ -16,7 +16,7 @@ public final class Attempt implements UserCall {
     /** The claimed saga that launched an attempt. */
     public interface Owner {
         /** Asked on the attempt's thread at the last moment, since the node may have been frozen past its lease. */
-        boolean mayBeginAttempt();
+        boolean mayBeginAttempt(AttemptId attempt);
 
         /** Called on a thread that may block. A transactional attempt may have written the row. */
         void report(AttemptId attempt, Outcome outcome, boolean transactional);
@@ -44,7 +44,7 @@ public final class Attempt implements UserCall {
 
     public void launch() {
         thread = platform.<Outcome>launch(
-                () -> owner.mayBeginAttempt() ? Optional.empty() : Optional.of(Outcome.Unknown.WITHDRAWN),
+                () -> owner.mayBeginAttempt(invocation.id) ? Optional.empty() : Optional.of(Outcome.Unknown.WITHDRAWN),
                 invocation.info,
                 this::call,
                 this::report);

@@ -50,7 +50,7 @@ public final class ErrandRun implements UserCall {
 
     @Override
     public String step() {
-        return errand.link().stepName();
+        return errand.step();
     }
 
     @Override

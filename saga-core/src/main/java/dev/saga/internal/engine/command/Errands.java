@@ -4,6 +4,7 @@ import dev.saga.SagaFailure;
 import dev.saga.SagaStatus;
 import dev.saga.internal.engine.attempt.ErrandRun;
 import dev.saga.internal.engine.event.Observers;
+import dev.saga.internal.engine.gate.TurnKeeper;
 import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.internal.engine.shared.Ids;
 import dev.saga.internal.machine.ChildReport;
@@ -15,22 +16,25 @@ import dev.saga.internal.machine.ParentLink;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.support.Futures;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Does the errands between parents and children. Each is one write to the other saga's row, and harmless to repeat. */
+/** Does the errands between sagas. Each is one write to the other saga's row, and harmless to repeat. */
 public final class Errands implements ErrandRun.Courier {
 
     private final Starts starts;
     private final SagaUpdates updates;
     private final Observers observers;
-    private final ParentReports reports;
+    private final TurnKeeper turns;
+    private final Batches<Errand.Report, Optional<Boolean>> reports;
 
-    public Errands(Starts starts, SagaUpdates updates, Observers observers) {
+    public Errands(Starts starts, SagaUpdates updates, TurnKeeper turns, Observers observers) {
+        this.turns = turns;
         this.starts = starts;
         this.updates = updates;
         this.observers = observers;
-        this.reports = new ParentReports(starts.platform(), starts.lease(), this::store);
+        this.reports = new Batches<>(starts.platform(), starts.lease(), this::store);
     }
 
     @Override
@@ -42,8 +46,11 @@ public final class Errands implements ErrandRun.Courier {
             return starts.findOrForestall(tell)
                     .thenComposeAsync(child -> tell(child, tell.order()), starts.platform()::execute);
         }
+        if (errand instanceof Errand.WakeNext wake) {
+            return turns.wakeFirst(wake.queue()).thenApply(woken -> new Outcome.Answered(null));
+        }
         Errand.Report report = (Errand.Report) errand;
-        return reports.send(report).thenApply(stored -> new Outcome.Answered(report.report()));
+        return reports.send(report.link().sagaId(), report).thenApply(stored -> new Outcome.Answered(report.report()));
     }
 
     /** Does the errands of a saga that is about to be abandoned, and whose row is too damaged to do them itself. */
@@ -95,7 +102,7 @@ public final class Errands implements ErrandRun.Courier {
     }
 
     /** A parent that has ended or is gone has no use for reports. */
-    private CompletableFuture<?> store(String parentId, List<Errand.Report> batch) {
+    private CompletableFuture<Optional<Boolean>> store(String parentId, List<Errand.Report> batch) {
         return updates.applyToState(
                 parentId,
                 (row, now) -> row.status().isEnded()

@@ -32,8 +32,12 @@ public record SagaUpdates(SagaStore store, ProgressNotifier notifier, Supplier<O
         static <T> Decision<T> of(SagaRow row, Machine.Answer<T> answer, long now) {
             Schedule wake =
                     row.claim() == SagaRow.UNCLAIMED ? new Schedule.Release(Math.min(now, row.dueAt()), 0) : Rows.KEEP;
+            return of(row, answer, wake);
+        }
+
+        static <T> Decision<T> of(SagaRow row, Machine.Answer<T> answer, Schedule schedule) {
             Transition transition = answer.transition().orElse(null);
-            Update update = transition == null ? null : Rows.update(row, transition, wake);
+            Update update = transition == null ? null : Rows.update(row, transition, schedule);
             return new Decision<>(answer.value(), update, transition);
         }
 
@@ -41,10 +45,7 @@ public record SagaUpdates(SagaStore store, ProgressNotifier notifier, Supplier<O
         Decision<T> recording(SagaRow row, SideRows.Message message) {
             return update == null
                     ? this
-                    : new Decision<>(
-                            answer,
-                            update.with(new SideRows(row.key(), update.side().labels(), message)),
-                            transition);
+                    : new Decision<>(answer, update.with(update.side().withMessage(row.key(), message)), transition);
         }
     }
 

@@ -10,6 +10,7 @@ import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.BoundDefinitions;
 import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.internal.engine.shared.Ids;
+import dev.saga.internal.engine.shared.QueueRows;
 import dev.saga.internal.engine.shared.Rows;
 import dev.saga.internal.engine.shared.Views;
 import dev.saga.internal.engine.worker.SlotReservation;
@@ -21,6 +22,7 @@ import dev.saga.internal.machine.Errand;
 import dev.saga.internal.machine.Machine;
 import dev.saga.internal.machine.SagaState;
 import dev.saga.internal.machine.StateWriter;
+import dev.saga.internal.machine.Turn;
 import dev.saga.internal.store.CommitUnknownException;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
@@ -28,6 +30,7 @@ import dev.saga.internal.store.SideRows;
 import dev.saga.internal.support.Futures;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,6 +59,7 @@ public record Starts(
             Map<String, String> labels,
             Map<String, String> captured,
             long deadline,
+            @Nullable Turn turn,
             Errand.@Nullable Start asChild) {}
 
     private record Stored(SagaRow row, boolean isNew) {}
@@ -85,6 +89,7 @@ public record Starts(
                 bound.labels(json),
                 declared.propagators().capture(),
                 bound.deadline(context, now),
+                bound.turn(json, null),
                 null);
         return store(request, bound, now, joined)
                 .thenApply(stored -> stored.isNew()
@@ -106,6 +111,7 @@ public record Starts(
                 bound.labels(errand.context()),
                 errand.captured(),
                 deadline,
+                bound.turn(errand.context(), errand),
                 errand);
         return Futures.of(() -> store(request, bound, now, false)).thenApply(Stored::isNew);
     }
@@ -159,7 +165,8 @@ public record Starts(
                 request.captured(),
                 now,
                 request.deadline(),
-                ready != null,
+                request.turn(),
+                ready == null ? null : ready.gate(),
                 request.asChild());
         long claim = ready == null ? SagaRow.UNCLAIMED : ready.claimToken();
         SagaRow row = new SagaRow(
@@ -177,7 +184,9 @@ public record Starts(
                 now,
                 now,
                 0);
-        return insert(row, SideRows.ofLabels(row.key(), Map.of(), request.labels()), joined ? 1 : INSERT_TRIES)
+        SideRows side = SideRows.ofLabels(row.key(), Map.of(), request.labels())
+                .withQueues(row.key(), List.of(), QueueRows.turn(Optional.empty(), state.turn()));
+        return insert(row, side, joined ? 1 : INSERT_TRIES)
                 .whenComplete((existing, error) -> {
                     // After a lost answer, the key's row may be this very one.
                     SagaRow stored = error != null ? null : existing.orElse(row);

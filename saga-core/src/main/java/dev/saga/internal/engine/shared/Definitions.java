@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -95,6 +96,18 @@ public final class Definitions {
     /** In alphabetical order. */
     public Set<String> names() {
         return Collections.unmodifiableSet(index().byName().keySet());
+    }
+
+    /** The participants that steps call, each with the names of the sagas that do, in alphabetical order. */
+    public Map<String, Set<String>> participants() {
+        Map<String, Set<String>> callers = new TreeMap<>();
+        index().byName()
+                .forEach((name, definition) -> definition
+                        .saga()
+                        .participants()
+                        .forEach(participant -> callers.computeIfAbsent(participant, first -> new TreeSet<>())
+                                .add(name)));
+        return callers;
     }
 
     public @Nullable Definition find(String name) {

@@ -41,7 +41,11 @@ public final class Rows {
                 StateWriter.write(state),
                 context,
                 state.isSettled() ? new Schedule.End(state.endedAt()) : schedule,
-                SideRows.ofLabels(row.key(), transition.labelsBefore(), state.labels()));
+                SideRows.ofLabels(row.key(), transition.before().labels(), state.labels())
+                        .withQueues(
+                                row.key(),
+                                QueueRows.left(transition),
+                                QueueRows.turn(transition.before().turn(), state.turn())));
     }
 
     /** A write that leaves the state's text as it is, for a row that cannot be read. */

@@ -14,8 +14,11 @@ import dev.saga.internal.machine.SagaState;
 import dev.saga.internal.machine.Shape;
 import dev.saga.internal.machine.StateReader;
 import dev.saga.internal.machine.StateView;
+import dev.saga.internal.machine.Turn;
 import dev.saga.internal.machine.UnreadableRows;
 import dev.saga.internal.store.SagaRow;
+import dev.saga.internal.store.SharingStore;
+import dev.saga.internal.support.Futures;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,7 +79,9 @@ public final class Views {
             Optional<Instant> deadline,
             String contextJson,
             Map<String, String> captured,
-            Optional<SagaDetails.Parent> parent)
+            Optional<SagaDetails.Parent> parent,
+            List<SagaDetails.Hold> holds,
+            Optional<SagaDetails.Turn> turn)
             implements SagaDetails {
 
         @Override
@@ -84,13 +90,28 @@ public final class Views {
         }
     }
 
+    private record OwnTurn(String name, Optional<String> waitsFor) implements SagaDetails.Turn {}
+
     private Views() {}
 
     public static SagaExecution execution(SagaRow row) {
         return execution(row, stateOrNull(row), false);
     }
 
+    /** Without the saga that it waits for, if it is exclusive. */
     public static SagaDetails details(SagaRow row) {
+        return details(row, queue -> Optional.empty());
+    }
+
+    /** The store is asked only for a saga that waits for its turn. */
+    public static SagaDetails details(SagaRow row, SharingStore sharing) {
+        return details(
+                row,
+                queue -> Optional.ofNullable(
+                        Futures.join(sharing.firstInQueues(List.of(queue))).get(queue)));
+    }
+
+    private static SagaDetails details(SagaRow row, Function<String, Optional<String>> firstInQueue) {
         SagaState state = stateOrNull(row);
         SagaExecution execution = execution(row, state, false);
         return state == null
@@ -102,6 +123,8 @@ public final class Views {
                         Optional.empty(),
                         contextOfUnreadable(row),
                         Map.of(),
+                        Optional.empty(),
+                        List.of(),
                         Optional.empty())
                 : new Details(
                         execution,
@@ -111,7 +134,19 @@ public final class Views {
                         StateView.deadline(state),
                         state.context(),
                         state.captured(),
-                        StateView.parent(state));
+                        StateView.parent(state),
+                        row.status().isEnded() ? List.of() : StateView.holds(state),
+                        state.turn()
+                                .filter(turn -> !row.status().isEnded())
+                                .map(turn -> turn(row.id(), turn, firstInQueue)));
+    }
+
+    private static SagaDetails.Turn turn(String sagaId, Turn turn, Function<String, Optional<String>> firstInQueue) {
+        return new OwnTurn(
+                turn.name(),
+                turn.isPending()
+                        ? firstInQueue.apply(turn.queue()).filter(first -> !first.equals(sagaId))
+                        : Optional.empty());
     }
 
     /** The saga's context, without the lists that share its column. */

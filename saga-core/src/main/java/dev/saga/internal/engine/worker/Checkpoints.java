@@ -4,6 +4,7 @@ import dev.saga.SagaStatus;
 import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.BoundDefinitions;
 import dev.saga.internal.engine.shared.EngineSettings;
+import dev.saga.internal.engine.shared.QueueRows;
 import dev.saga.internal.engine.shared.Rows;
 import dev.saga.internal.machine.Machine;
 import dev.saga.internal.machine.NextRun;
@@ -11,14 +12,20 @@ import dev.saga.internal.machine.Transition;
 import dev.saga.internal.machine.UnreadableRows;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Schedule;
+import dev.saga.internal.store.SideRows;
+import dev.saga.internal.store.Update;
 import dev.saga.internal.support.EngineLog;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Reads a claimed row for the machine, and turns what the machine decides into a {@link Checkpoint}. */
 public record Checkpoints(
         BoundDefinitions definitions, DeclinedMarks declined, Platform platform, EngineSettings settings) {
 
-    Checkpoint of(SagaRow row, Transition next, Lease lease, Machine.Admission admission, long now) {
+    /** @param mayBeQueued false if the saga is known to be in no participant's queue */
+    Checkpoint of(
+            SagaRow row, Transition next, Lease lease, Machine.Admission admission, boolean mayBeQueued, long now) {
         long nanos = platform.nanoTime();
         long leaseNanos = settings.lease().toNanos();
         NextRun run = NextRun.after(next.state(), admission, now, settings.pollInterval());
@@ -30,7 +37,17 @@ public record Checkpoints(
                 new Schedule.Release(
                         run.dueAt(), declined.decline(row.name(), next.state().needs()));
         };
-        return new Checkpoint(Rows.update(row, next, schedule), next, now, nanos + leaseNanos);
+        Update update = Rows.update(row, next, schedule);
+        if (!update.side().holds().isEmpty() || !next.state().holds().isEmpty()) {
+            List<SideRows.Hold> holds =
+                    new ArrayList<>(mayBeQueued ? update.side().holds() : List.of());
+            if (schedule instanceof Schedule.Release) {
+                holds.addAll(QueueRows.entered(row.name(), next.state()));
+            }
+            update = update.with(
+                    update.side().withQueues(row.key(), holds, update.side().turn()));
+        }
+        return new Checkpoint(update, next, now, nanos + leaseNanos);
     }
 
     /** For a row that this node cannot read or write. */

@@ -9,6 +9,10 @@ import dev.saga.internal.engine.attempt.FunctionWatch;
 import dev.saga.internal.engine.attempt.UserCall;
 import dev.saga.internal.engine.attempt.UserCode;
 import dev.saga.internal.engine.event.ProgressNotifier;
+import dev.saga.internal.engine.gate.Gates;
+import dev.saga.internal.engine.gate.Permit;
+import dev.saga.internal.engine.gate.SagaGate;
+import dev.saga.internal.engine.gate.TurnKeeper;
 import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.BoundDefinitions;
 import dev.saga.internal.machine.AttemptId;
@@ -22,6 +26,7 @@ import dev.saga.internal.machine.Outcomes;
 import dev.saga.internal.machine.SagaState;
 import dev.saga.internal.machine.Transition;
 import dev.saga.internal.machine.TransitionAborted;
+import dev.saga.internal.machine.Turn;
 import dev.saga.internal.machine.UnreadableRows;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Schedule;
@@ -44,6 +49,11 @@ final class ClaimedSaga implements Attempt.Owner {
     /** After this many writes to an unchanged row have missed, an open transaction is taken to have locked it. */
     private static final int WRITES_TO_LOCKED_ROW = 3;
 
+    private static final Duration LONGEST_STAND_BY = Duration.ofMillis(250);
+
+    /** Whether the saga was the first of its queue of exclusive sagas, at this version of its row. */
+    private record TurnAnswer(long version, boolean first) {}
+
     /** What a claimed saga needs from the node that runs it. */
     interface Host {
         boolean isStopping();
@@ -56,6 +66,10 @@ final class ClaimedSaga implements Attempt.Owner {
         void resize(Slot slot, long bytes);
 
         void giveBack(Slot slot);
+
+        Gates gates();
+
+        TurnKeeper turns();
 
         /** May be called more than once. */
         void finished(ClaimedSaga saga);
@@ -77,6 +91,7 @@ final class ClaimedSaga implements Attempt.Owner {
     private final UserCode userCode;
     private final ProgressNotifier notifier;
     private final AttemptTable attempts = new AttemptTable();
+    private final SagaGate gate;
 
     // This object's monitor guards these three.
     private boolean inCycle = true;
@@ -87,13 +102,16 @@ final class ClaimedSaga implements Attempt.Owner {
     private volatile SagaRow row;
     private volatile @Nullable Slot slot;
     private volatile @Nullable FunctionWatch functions;
+
     private volatile long lastActive;
 
     // Only the cycle under way uses these.
     private BoundDefinitions.@Nullable Opened saga;
     private @Nullable Checkpoint unanswered;
     private Platform.@Nullable Handle nextLook;
+    private @Nullable TurnAnswer turnAnswer;
     private boolean takenOver;
+    private boolean mayBeQueued;
     private int retries;
     private int refusedWrites;
     private int missedWrites;
@@ -123,6 +141,7 @@ final class ClaimedSaga implements Attempt.Owner {
         this.lease = new Lease(leaseEnd);
         this.row = row;
         this.slot = slot;
+        this.gate = new SagaGate(host.gates(), id, this::lookAgain);
         this.lastActive = platform.nanoTime();
     }
 
@@ -139,12 +158,34 @@ final class ClaimedSaga implements Attempt.Owner {
     /** Begins a saga that was claimed from the table. */
     void beginClaimed() {
         takenOver = true;
+        mayBeQueued = true;
         platform.execute(this::cycle);
+    }
+
+    /** Begins a saga that was claimed from a participant's queue, with a permit for its attempt. */
+    void beginHeld(Permit permit) {
+        gate.accept(permit);
+        takenOver = true;
+        platform.execute(this::cycle);
+    }
+
+    /** The same for one that was claimed ahead of its permit. If that does not come soon, it is held again. */
+    void standBy(String participant) {
+        takenOver = true;
+        nextLook = platform.schedule(LONGEST_STAND_BY, this::lookAgain);
+        gate.standBy(participant);
+        if (leaveCycle()) {
+            platform.execute(this::cycle);
+        }
     }
 
     /** Reads the row again, because a signal, a cancel or another node may have changed it. */
     void reload() {
         rowIsStale = true;
+        lookAgain();
+    }
+
+    private void lookAgain() {
         if (enterCycle()) {
             platform.execute(this::cycle);
         }
@@ -155,15 +196,21 @@ final class ClaimedSaga implements Attempt.Owner {
         if (transactional) {
             rowIsStale = true;
         }
+        gate.ended(attempt, Outcomes.allowingFor(outcome, false, host.isStopping()));
         attempts.report(attempt, outcome, host.isStopping());
         if (enterCycle()) {
             cycle();
         }
+        gate.attend();
     }
 
     @Override
-    public boolean mayBeginAttempt() {
-        return slot != null && !host.isStopping() && !lease.endsWithin(platform.nanoTime(), 0) && !isDropped();
+    public boolean mayBeginAttempt(AttemptId attempt) {
+        return slot != null
+                && !host.isStopping()
+                && !lease.endsWithin(platform.nanoTime(), 0)
+                && !isDropped()
+                && gate.begin(attempt);
     }
 
     List<Attempt> attempts() {
@@ -179,7 +226,11 @@ final class ClaimedSaga implements Attempt.Owner {
             dropped = true;
         }
         attempts().forEach(Attempt::abandon);
-        host.finished(this);
+        try {
+            host.finished(this);
+        } finally {
+            gate.close();
+        }
     }
 
     @Nullable
@@ -293,6 +344,14 @@ final class ClaimedSaga implements Attempt.Owner {
             return;
         }
         saga = opened;
+        TurnAnswer answer = turnAnswer;
+        turnAnswer = null;
+        Turn pending = opened.state().turn().filter(Turn::isPending).orElse(null);
+        if (pending != null && (answer == null || answer.version() != row.version())) {
+            askForTurn(pending);
+            return;
+        }
+        gate.prepare(opened.state(), answer != null && answer.first());
         if (takenOver) {
             takenOver = false;
             Outcomes.ofTakeover(opened.state()).forEach((attempt, outcome) -> {
@@ -311,7 +370,7 @@ final class ClaimedSaga implements Attempt.Owner {
         Transition next;
         try {
             next = Machine.advance(
-                    opened.state(), definition, outcomes, admission, now, platform::randomFraction, runner);
+                    opened.state(), definition, outcomes, admission, now, platform::randomFraction, runner, gate);
         } catch (TransitionAborted aborted) {
             // Without a crash the function hung, and another thread has taken over this cycle.
             Throwable crash = aborted.getCause();
@@ -320,13 +379,29 @@ final class ClaimedSaga implements Attempt.Owner {
                 platform.schedule(Objects.requireNonNull(functions).crashed(aborted.step(), crash), this::cycle);
             }
             return;
+        } finally {
+            gate.passOn();
         }
-        Checkpoint checkpoint = checkpoints.of(row, next, lease, admission, now);
+        Checkpoint checkpoint = checkpoints.of(row, next, lease, admission, mayBeQueued, now);
         if (checkpoint.changesNothingIn(row)) {
             launchAttempts(opened, now);
         } else {
             write(checkpoint);
         }
+    }
+
+    /** A saga that is woken meanwhile has a new version, so the fence refuses a write that rests on this answer. */
+    private void askForTurn(Turn turn) {
+        long version = row.version();
+        Futures.of(() -> host.turns().isFirst(id, turn.queue()))
+                .whenComplete((first, error) -> guarded(() -> {
+                    if (error == null) {
+                        turnAnswer = new TurnAnswer(version, first);
+                        platform.execute(this::cycle);
+                    } else {
+                        retry();
+                    }
+                }));
     }
 
     private void write(Checkpoint checkpoint) {
@@ -357,12 +432,17 @@ final class ClaimedSaga implements Attempt.Owner {
         missedWrites = 0;
         row = row.after(checkpoint.update());
         Transition transition = checkpoint.transition();
+        if (transition != null) {
+            gate.written(transition, row.claim() == SagaRow.UNCLAIMED);
+        }
         notifier.written(row, transition);
         Schedule schedule = checkpoint.update().schedule();
         if (schedule instanceof Schedule.Renew) {
             lease.extendTo(checkpoint.leaseEnd());
         } else if (schedule instanceof Schedule.Release release && release.declinedBy() == 0) {
             host.dueAgain(name, release.dueAt(), checkpoint.now());
+        } else if (schedule instanceof Schedule.Release) {
+            gate.declined();
         }
         if (row.claim() == SagaRow.UNCLAIMED || transition == null) {
             drop();
@@ -392,11 +472,15 @@ final class ClaimedSaga implements Attempt.Owner {
                 attempts.add(attemptId, errand, store.health().failures());
                 errand.launch(userCode.courier(), row, store.settings().lease());
             } else {
-                Attempt attempt =
-                        userCode.attempt(this, row, Objects.requireNonNull(stored.definition()), state, attemptId);
+                BoundDefinition<?> definition = Objects.requireNonNull(stored.definition());
+                gate.launching(attemptId, definition);
+                Attempt attempt = userCode.attempt(this, row, definition, state, attemptId);
                 attempts.add(attemptId, attempt, store.health().failures());
                 attempt.launch();
             }
+        }
+        if (!state.holds().isEmpty()) {
+            gate.waitHere(state);
         }
         if (state.canWakeWhileRunning()) {
             // The claim hides this saga from the poller, so it looks for its other branch's timer or signal itself.

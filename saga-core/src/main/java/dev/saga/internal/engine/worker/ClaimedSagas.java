@@ -1,5 +1,7 @@
 package dev.saga.internal.engine.worker;
 
+import dev.saga.internal.engine.gate.Gates;
+import dev.saga.internal.engine.gate.TurnKeeper;
 import dev.saga.internal.machine.Machine.Admission;
 import dev.saga.internal.store.SagaRow;
 import java.util.Collection;
@@ -23,13 +25,18 @@ final class ClaimedSagas implements ClaimedSaga.Host {
 
     private final Factory factory;
     private final Slots slots;
+    private final Gates gates;
+    private final TurnKeeper turns;
     private final Runnable slotFreed;
     private final DueListener listener;
     private final Map<String, ClaimedSaga> byId = new ConcurrentHashMap<>();
     private final AtomicReference<@Nullable ClaimedSaga> runningSuspect = new AtomicReference<>();
     private volatile boolean stopping;
 
-    ClaimedSagas(Factory factory, Slots slots, Runnable slotFreed, DueListener listener) {
+    ClaimedSagas(
+            Factory factory, Slots slots, Gates gates, TurnKeeper turns, Runnable slotFreed, DueListener listener) {
+        this.gates = gates;
+        this.turns = turns;
         this.slotFreed = slotFreed;
         this.factory = factory;
         this.slots = slots;
@@ -93,6 +100,16 @@ final class ClaimedSagas implements ClaimedSaga.Host {
     public void giveBack(Slot slot) {
         slots.release(slot);
         slotFreed.run();
+    }
+
+    @Override
+    public Gates gates() {
+        return gates;
+    }
+
+    @Override
+    public TurnKeeper turns() {
+        return turns;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.saga.internal.engine.worker;
 
+import dev.saga.internal.engine.platform.SingleFlight;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;

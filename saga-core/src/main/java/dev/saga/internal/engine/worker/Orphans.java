@@ -1,5 +1,6 @@
 package dev.saga.internal.engine.worker;
 
+import dev.saga.internal.engine.platform.SingleFlight;
 import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.store.Claim;
 import dev.saga.internal.store.LiveNode;
@@ -34,6 +35,7 @@ final class Orphans {
     private final long maxBytes;
     private final long nodeId;
     private final SingleFlight sweeps;
+    private final Strays strays;
     private volatile @Nullable Announced last;
 
     // This object's monitor guards these two.
@@ -49,6 +51,7 @@ final class Orphans {
         this.maxBytes = maxBytes;
         this.nodeId = store.platform().newNodeId();
         this.sweeps = new SingleFlight(store.platform());
+        this.strays = new Strays(store, names, sagas, maxBytes);
     }
 
     Duration interval() {
@@ -82,9 +85,16 @@ final class Orphans {
         }
         return store.call(sagas -> sagas.announce(new LiveNode(nodeId, declined), validFor))
                 .whenComplete((live, error) -> answered.complete(null))
-                .thenCompose(live -> othersHadTimeToAnnounce()
-                        ? claim(quotas(declined, live))
-                        : CompletableFuture.completedFuture(null));
+                .thenCompose(live -> {
+                    boolean allAreKnown = othersHadTimeToAnnounce();
+                    strays.sweep(
+                            name -> !allAreKnown
+                                    || live.stream()
+                                            .anyMatch(node ->
+                                                    node.declinedByName().containsKey(name)),
+                            interval());
+                    return allAreKnown ? claim(quotas(declined, live)) : CompletableFuture.completedFuture(null);
+                });
     }
 
     /** After a start or an outage, the records of live nodes may have lapsed, and they need a round to renew them. */

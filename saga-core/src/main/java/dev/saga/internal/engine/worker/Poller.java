@@ -1,16 +1,23 @@
 package dev.saga.internal.engine.worker;
 
+import dev.saga.internal.engine.gate.HeldClaim;
+import dev.saga.internal.engine.gate.Permit;
+import dev.saga.internal.engine.platform.SingleFlight;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
 import dev.saga.internal.support.Futures;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Claims due sagas: at every poll, and at once when this node knows of some and has a free slot. */
+/**
+ * Claims due sagas: at every poll, and at once when this node knows of some and has a free slot. It also claims held
+ * sagas, when it has permits for them. The two kinds take turns, so that neither starves.
+ */
 final class Poller {
     private static final String NO_SAGA = new UUID(0, 0).toString();
 
@@ -28,6 +35,8 @@ final class Poller {
 
     /** Set by a failed claim. The poll that finds the store again claims nothing, so that live owners renew first. */
     private volatile boolean probing;
+
+    private volatile boolean lastWasHeld;
 
     Poller(WorkerStore store, Slots slots, ClaimedSagas sagas, Leases leases, Runnable afterClaim) {
         this.store = store;
@@ -62,7 +71,10 @@ final class Poller {
 
     /** Claims now, if a wanted name has a free slot. */
     void nudge() {
-        if (!sagas.isStopping() && !probing && !claims.isBusy() && slots.canClaim()) {
+        if (!sagas.isStopping()
+                && !probing
+                && !claims.isBusy()
+                && (slots.canClaim() || sagas.gates().wantsClaim())) {
             claims.run(store.platform()::execute, this::claim, afterClaim);
         }
     }
@@ -91,11 +103,52 @@ final class Poller {
 
     /** Lapsed leases are renewed first, or this node would take over its own sagas. */
     private CompletableFuture<?> claim() {
-        return Futures.of(() -> leases.renewLapsed().thenCompose(renewed -> claimReserved()))
+        return Futures.of(() -> leases.renewLapsed().thenCompose(renewed -> claimNext()))
                 .whenComplete((done, error) -> probing = error != null);
     }
 
-    private CompletableFuture<?> claimReserved() {
+    private CompletableFuture<?> claimNext() {
+        Optional<HeldClaim> held = lastWasHeld && slots.canClaim()
+                ? Optional.empty()
+                : sagas.gates().nextClaim();
+        lastWasHeld = held.isPresent();
+        return held.isPresent() ? claimHeld(held.get()) : claimDue();
+    }
+
+    private CompletableFuture<?> claimHeld(HeldClaim held) {
+        Slots.Reservation reserved =
+                slots.reserveAny(held.sagaNames(), held.wanted()).orElse(null);
+        int limit = reserved == null ? 0 : held.takePermits(reserved.limit());
+        if (reserved == null || limit == 0) {
+            slots.cancelReservation();
+            held.settle(0, false);
+            held.end();
+            return CompletableFuture.completedFuture(null);
+        }
+        return store.claim(
+                        limit,
+                        reserved.maxBytes(),
+                        reserved.quotas(),
+                        (table, claim) -> table.sharing().claimHeld(claim, held.participant(), held.isForTrial()))
+                .whenComplete((claimed, error) -> {
+                    List<SagaRow> rows = error == null ? claimed.rows() : List.of();
+                    List<Slot> taken = slots.settleAny(reserved, rows);
+                    List<Permit> permits = held.settle(
+                            rows.size(), error == null && rows.size() < limit && !reserved.isFilledBy(rows));
+                    for (int i = 0; i < rows.size(); i++) {
+                        ClaimedSaga saga = sagas.add(
+                                rows.get(i), claimed.leaseEnd(), taken.isEmpty() ? null : taken.get(i), false);
+                        if (i < permits.size()) {
+                            saga.beginHeld(permits.get(i));
+                        } else {
+                            saga.standBy(held.participant());
+                        }
+                    }
+                    held.end();
+                });
+    }
+
+    private CompletableFuture<?> claimDue() {
         Slots.Reservation reserved = slots.reserve().orElse(null);
         if (reserved == null) {
             return CompletableFuture.completedFuture(null);

@@ -2,6 +2,7 @@ package dev.saga.internal.engine.worker;
 
 import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.BoundDefinitions;
+import dev.saga.internal.machine.Gate;
 import dev.saga.internal.store.SagaRow;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -33,6 +34,11 @@ public final class SlotReservation {
     /** The claim to insert the row with. */
     public long claimToken() {
         return claimToken;
+    }
+
+    /** Which attempts the insert may record. */
+    public Gate gate() {
+        return sagas.gates().forNewSagas();
     }
 
     /** Runs the inserted saga. If the reservation has expired and no slot is free, it is released to the table. */

@@ -31,7 +31,13 @@ final class Slots {
     private static final int MAX_BYTES_PER_CHAR = 3;
 
     /** Slots that are set aside for one claim, until the store has answered it. */
-    record Reservation(long number, int limit, long maxBytes, List<Claim.Quota> quotas) {}
+    record Reservation(long number, int limit, long maxBytes, List<Claim.Quota> quotas) {
+
+        /** Whether the claim may have stopped at its bytes. */
+        boolean isFilledBy(List<SagaRow> rows) {
+            return rows.stream().mapToLong(row -> row.context().length()).sum() * MAX_BYTES_PER_CHAR >= maxBytes;
+        }
+    }
 
     /** The slots and the bytes that one saga name uses. */
     private static final class Lane {
@@ -178,6 +184,46 @@ final class Slots {
         return Optional.of(new Reservation(reservations, limit, size, quotas));
     }
 
+    /** The most sagas of one of these names that may begin now. */
+    synchronized int freeFor(Set<String> names) {
+        return closed
+                ? 0
+                : names.stream().mapToInt(name -> freeSlots(lane(name))).max().orElse(0);
+    }
+
+    /** For a claim that takes sagas of these names in one order, so that all of them may be of any one name. */
+    synchronized Optional<Reservation> reserveAny(Set<String> names, int most) {
+        cancelReservation();
+        List<Lane> asked = names.stream()
+                .map(this::lane)
+                .filter(lane -> !closed && freeSlots(lane) > 0)
+                .toList();
+        int limit = Math.min(
+                Math.min(most, LARGEST_CLAIM),
+                asked.stream().mapToInt(this::freeSlots).min().orElse(0));
+        if (limit == 0) {
+            return Optional.empty();
+        }
+        asked.forEach(lane -> lane.reserved = limit);
+        reserved = limit;
+        return Optional.of(new Reservation(
+                reservations,
+                limit,
+                asked.stream().mapToLong(this::freeBytes).max().orElseThrow(),
+                asked.stream()
+                        .map(lane -> new Claim.Quota(lane.name, Set.of(), limit))
+                        .toList()));
+    }
+
+    /** As {@link #settle}, for {@link #reserveAny}, whose claim says nothing about the sagas that are due. */
+    synchronized List<Slot> settleAny(Reservation reservation, List<SagaRow> rows) {
+        if (reservation.number() != reservations) {
+            return List.of();
+        }
+        cancelReservation();
+        return occupy(rows);
+    }
+
     /** Frees the slots of a claim that is no longer waited for. */
     synchronized void cancelReservation() {
         reservations++;
@@ -196,8 +242,7 @@ final class Slots {
             return List.of();
         }
         cancelReservation();
-        long chars = rows.stream().mapToLong(row -> row.context().length()).sum();
-        boolean full = chars * MAX_BYTES_PER_CHAR >= reservation.maxBytes();
+        boolean full = reservation.isFilledBy(rows);
         int left = reservation.limit();
         for (Claim.Quota quota : reservation.quotas()) {
             Lane lane = lane(quota.name());
@@ -209,9 +254,7 @@ final class Slots {
             lane.backlogged = cutShort && (count > 0 || lane.backlogged);
             lane.lastServed = count > 0 ? reservations : lane.lastServed;
         }
-        return rows.stream()
-                .map(row -> occupy(lane(row.name()), Slot.bytesOf(row)))
-                .toList();
+        return occupy(rows);
     }
 
     /** The most stored text that this node works on at once. */
@@ -249,6 +292,12 @@ final class Slots {
     /** Large sagas of one name can use up the node's bytes, but not another name's even share of them. */
     private long freeBytes(Lane lane) {
         return Math.max(maxBytes - bytes, maxBytes / lanes.size() - lane.bytes);
+    }
+
+    private List<Slot> occupy(List<SagaRow> rows) {
+        return rows.stream()
+                .map(row -> occupy(lane(row.name()), Slot.bytesOf(row)))
+                .toList();
     }
 
     private Slot occupy(Lane lane, long size) {

@@ -3,11 +3,15 @@ package dev.saga.internal.engine.worker;
 import dev.saga.internal.engine.attempt.Attempt;
 import dev.saga.internal.engine.attempt.UserCode;
 import dev.saga.internal.engine.event.ProgressNotifier;
+import dev.saga.internal.engine.gate.Gates;
+import dev.saga.internal.engine.gate.TurnKeeper;
 import dev.saga.internal.engine.platform.Alarm;
 import dev.saga.internal.engine.platform.Platform;
+import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.store.SagaRow;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +28,7 @@ public final class Workers {
     private final Platform platform;
     private final EngineSettings settings;
     private final Slots slots;
+    private final Gates gates;
     private final ClaimedSagas sagas;
     private final Leases leases;
     private final Poller poller;
@@ -31,22 +36,30 @@ public final class Workers {
     private final Orphans orphans;
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
     private final CompletableFuture<Void> withdrawn = new CompletableFuture<>();
+    private final CompletableFuture<Void> permitsReturned = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = CompletableFuture.allOf(drained, withdrawn, permitsReturned);
+
     private volatile @Nullable Alarm stopLimit;
 
     public Workers(
             WorkerStore store,
-            Set<String> names,
+            Definitions definitions,
             Checkpoints checkpoints,
             UserCode userCode,
+            TurnKeeper turns,
             ProgressNotifier notifier) {
+        Set<String> names = definitions.names();
         this.store = store;
         this.platform = store.platform();
         this.settings = store.settings();
         this.slots = new Slots(names, checkpoints.declined(), settings, platform.maxHeapBytes());
+        this.gates = new Gates(definitions.participants(), store.store(), platform, settings, new GateHost());
         this.sagas = new ClaimedSagas(
                 (host, row, leaseEnd, slot, orphan) ->
                         new ClaimedSaga(host, store, checkpoints, userCode, notifier, row, leaseEnd, slot, orphan),
                 slots,
+                gates,
+                turns,
                 this::slotsChanged,
                 this::dueAgain);
         this.leases = new Leases(store, sagas.all());
@@ -56,11 +69,14 @@ public final class Workers {
     }
 
     public void start() {
-        List<Platform.Handle> loops = List.of(
-                platform.repeat(leases.interval(), leases::tick),
-                platform.repeat(settings.pollInterval(), this::poll),
-                platform.repeat(orphans.interval(), orphans::tick));
-        CompletableFuture.allOf(drained, withdrawn).thenRun(() -> loops.forEach(Platform.Handle::cancel));
+        List<Platform.Handle> loops = new ArrayList<>();
+        if (!gates.isEmpty()) {
+            loops.add(platform.repeat(leases.interval(), gates::tick));
+        }
+        loops.add(platform.repeat(leases.interval(), leases::tick));
+        loops.add(platform.repeat(settings.pollInterval(), this::poll));
+        loops.add(platform.repeat(orphans.interval(), orphans::tick));
+        stopped.thenRun(() -> loops.forEach(Platform.Handle::cancel));
     }
 
     /** Lets running attempts finish, then interrupts them, then hands them over, and at last drops their sagas. */
@@ -72,6 +88,7 @@ public final class Workers {
             sagas.all().forEach(ClaimedSaga::drop);
             drained.complete(null);
             withdrawn.complete(null);
+            permitsReturned.complete(null);
         });
         List<Platform.Handle> timers = List.of(
                 platform.schedule(timeout, () -> eachAttempt(Attempt::interrupt)),
@@ -79,9 +96,10 @@ public final class Workers {
                 platform.schedule(STOP_PHASE, () -> withdrawn.complete(null)),
                 () -> Alarm.cancel(stopLimit));
         orphans.withdraw().whenComplete((done, error) -> withdrawn.complete(null));
+        gates.beginStopping();
+        drained.thenCompose(done -> gates.withdraw()).whenComplete((done, error) -> permitsReturned.complete(null));
         slotsChanged();
-        return CompletableFuture.allOf(drained, withdrawn)
-                .whenComplete((done, error) -> timers.forEach(Platform.Handle::cancel));
+        return stopped.whenComplete((done, error) -> timers.forEach(Platform.Handle::cancel));
     }
 
     /** Empty if no slot is free for a new saga of this name. */
@@ -105,6 +123,10 @@ public final class Workers {
     public boolean isStalled() {
         return poller.sinceLastPoll().minus(settings.pollInterval()).compareTo(settings.lease()) > 0
                 || leases.sinceLastRenewal().compareTo(settings.lease()) > 0;
+    }
+
+    public Gates gates() {
+        return gates;
     }
 
     public int busy() {
@@ -141,5 +163,22 @@ public final class Workers {
 
     private void dueAgain(String name, long dueAt, long now) {
         poller.wantAt(name, dueAt, now);
+    }
+
+    private final class GateHost implements Gates.Host {
+        @Override
+        public int freeSlots(Set<String> sagaNames) {
+            return slots.freeFor(sagaNames);
+        }
+
+        @Override
+        public void claimHeld() {
+            poller.nudge();
+        }
+
+        @Override
+        public void storeFailed(Throwable error) {
+            store.health().failed(error);
+        }
     }
 }

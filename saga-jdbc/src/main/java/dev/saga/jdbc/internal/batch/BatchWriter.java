@@ -139,13 +139,18 @@ public final class BatchWriter {
         } else if (checkpoints.size() > 1) {
             send(List.of(), checkpoints.subList(0, checkpoints.size() / 2), none);
             send(List.of(), checkpoints.subList(checkpoints.size() / 2, checkpoints.size()), none);
-        } else if (!errors.is(Kind.LOCK_TIMEOUT, failure)) {
+        } else if (!errors.is(Kind.LOCK_TIMEOUT, failure) && !isTurnTaken(checkpoints, failure)) {
             (inserts.isEmpty() ? checkpoints.get(0) : inserts.get(0).get(0)).fail(errors.translate(failure, true));
         } else if (inserts.isEmpty()) {
             checkpoints.get(0).decide(false);
         } else {
             inserts.get(0).forEach(insert -> insert.held = true);
         }
+    }
+
+    private boolean isTurnTaken(List<Write.Checkpoint> alone, SQLException failure) {
+        return errors.is(Kind.DUPLICATE_KEY, failure)
+                && alone.stream().anyMatch(write -> write.update.side().takesTurn());
     }
 
     private static void decide(List<Write.Insert> sameKey, Writes.Result result) {

@@ -3,6 +3,7 @@ package dev.saga.jdbc.internal.dialect;
 import dev.saga.internal.store.Claim;
 import dev.saga.jdbc.internal.sql.Claims;
 import dev.saga.jdbc.internal.sql.Dialect;
+import dev.saga.jdbc.internal.sql.QueueTables;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
 import java.sql.SQLException;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +24,9 @@ import java.util.stream.Collectors;
  * one statement. Then it locks and claims the rows in a transaction, and reads them after the commit.
  */
 final class PortableClaims implements Claims {
+    /** How many locked sagas at the head of a queue a claim can pass over. */
+    private static final int SPARE_CANDIDATES = 64;
+
     private final SagaTable table;
     private final Dialect dialect;
     private final String byDueTime;
@@ -77,6 +82,45 @@ final class PortableClaims implements Claims {
             return take(inside, claim, selection.ids);
         });
         return Claims.read(session, table, dialect, claim, ids);
+    }
+
+    @Override
+    public List<Taken> claimHeld(Session session, Claim claim, String participant, boolean forTrial)
+            throws SQLException {
+        QueueTables queues = table.sides().queues();
+        List<Object> args = new ArrayList<>(List.of(participant));
+        args.addAll(claim.names());
+        List<UUID> candidates = session.query(
+                "SELECT saga_id FROM " + queues.queue(claim.names().size(), forTrial) + " LIMIT "
+                        + (claim.limit() + SPARE_CANDIDATES),
+                args,
+                row -> UUID.fromString(row.getString(1)));
+        if (candidates.isEmpty()) {
+            return List.of();
+        }
+        List<UUID> ids = session.inTransaction(inside -> {
+            Selection selection = new Selection(claim);
+            // Only as many as are still needed are locked at a time, so that other nodes get the next.
+            for (int from = 0, count; from < candidates.size() && selection.room() > 0; from += count) {
+                count = Math.min(selection.room(), candidates.size() - from);
+                selection.lock(inside, candidates.subList(from, from + count), table);
+            }
+            if (!selection.keys.isEmpty()) {
+                queues.dropHolds(inside, selection.keys);
+            }
+            return take(inside, claim, selection.ids);
+        });
+        return Claims.read(session, table, dialect, claim, ids);
+    }
+
+    @Override
+    public List<Map.Entry<String, String>> firstInQueues(Session session, List<UUID> queues) throws SQLException {
+        String first = "(SELECT queue, saga_id FROM " + table.sides().queues().turns()
+                + dialect.using("saga_turns_place") + " WHERE queue = ? ORDER BY queue, place LIMIT 1)";
+        return session.query(
+                String.join(" UNION ALL ", Collections.nCopies(queues.size(), first)),
+                queues,
+                row -> Map.entry(row.getString(1), row.getString(2)));
     }
 
     @Override
@@ -137,29 +181,55 @@ final class PortableClaims implements Claims {
 
         private final Claim claim;
         private final List<UUID> ids = new ArrayList<>();
+        private final List<String> keys = new ArrayList<>();
         private long bytes;
 
         Selection(Claim claim) {
             this.claim = claim;
         }
 
+        int room() {
+            return bytes >= claim.maxBytes() ? 0 : claim.limit() - ids.size();
+        }
+
         void lock(Session session, String from, List<Object> args, int most) throws SQLException {
-            int limit = Math.min(most, claim.limit() - ids.size());
-            if (limit <= 0 || bytes >= claim.maxBytes()) {
-                return;
+            int limit = Math.min(most, room());
+            if (limit > 0) {
+                add(select(session, from + " ORDER BY name, due_at LIMIT " + limit, args));
             }
-            String sql = "SELECT id, OCTET_LENGTH(context)" + from + " ORDER BY name, due_at LIMIT " + limit
-                    + " FOR UPDATE SKIP LOCKED";
-            for (Sized row : session.query(sql, args, r -> new Sized(UUID.fromString(r.getString(1)), r.getLong(2)))) {
+        }
+
+        /** Those that are neither claimed nor ended, in this order. */
+        void lock(Session session, List<UUID> wanted, SagaTable table) throws SQLException {
+            add(
+                    select(
+                                    session,
+                                    " FROM " + table.withIds(wanted.size()) + " AND claim = 0 AND due_at IS NOT NULL",
+                                    wanted)
+                            .stream()
+                            .sorted(Comparator.comparingInt(row -> wanted.indexOf(row.id())))
+                            .toList());
+        }
+
+        private static List<Sized> select(Session session, String from, List<?> args) throws SQLException {
+            return session.query(
+                    "SELECT id, idempotency_key, OCTET_LENGTH(context)" + from + " FOR UPDATE SKIP LOCKED",
+                    args,
+                    row -> new Sized(UUID.fromString(row.getString(1)), row.getString(2), row.getLong(3)));
+        }
+
+        private void add(List<Sized> locked) {
+            for (Sized row : locked) {
                 if (bytes < claim.maxBytes()) {
                     ids.add(row.id());
+                    keys.add(row.key());
                     bytes += row.bytes();
                 }
             }
         }
     }
 
-    private record Sized(UUID id, long bytes) {}
+    private record Sized(UUID id, String key, long bytes) {}
 
     private record Named(String name, long now) {}
 }

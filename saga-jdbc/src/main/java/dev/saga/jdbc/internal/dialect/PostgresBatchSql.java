@@ -37,32 +37,7 @@ final class PostgresBatchSql {
         PRECHECKED
     }
 
-    /** What a batch does to the side tables. */
-    enum Side {
-        SET_LABELS("""
-                labelled AS (
-                    INSERT INTO {labels} (saga_key, label, label_value, saga_id)
-                    SELECT key, name, value, id::uuid FROM {side rows} WHERE id::uuid IN ({written})
-                    ON CONFLICT (saga_key, label) DO UPDATE SET label_value = excluded.label_value
-                )"""),
-        DROP_LABELS("""
-                unlabelled AS (
-                    DELETE FROM {labels} USING {side rows} WHERE saga_key = key AND label = name AND id::uuid IN ({written})
-                )"""),
-        ADD_MESSAGES("""
-                received AS (
-                    INSERT INTO {messages} (saga_key, signal_name, message_key)
-                    SELECT key, name, value FROM {side rows} WHERE id::uuid IN ({written})
-                )""");
-
-        private final String template;
-
-        Side(String template) {
-            this.template = template;
-        }
-    }
-
-    private record Kind(Mode inserts, Mode updates, Set<Side> sides) {}
+    private record Kind(Mode inserts, Mode updates, Set<PostgresSideWrite> sides) {}
 
     /**
      * Each unnested array costs a scan to set up, so the numbers come in one array, to be read by subscript. The
@@ -133,12 +108,12 @@ final class PostgresBatchSql {
         return "pg_relation_size('" + table.name().replace("'", "''") + "')";
     }
 
-    String statement(Mode inserts, Mode updates, Set<Side> sides) {
+    String statement(Mode inserts, Mode updates, Set<PostgresSideWrite> sides) {
         return statements.computeIfAbsent(
                 new Kind(inserts, updates, Set.copyOf(sides)), kind -> expand(template(inserts, updates, sides)));
     }
 
-    private static String template(Mode inserts, Mode updates, Set<Side> sides) {
+    private static String template(Mode inserts, Mode updates, Set<PostgresSideWrite> sides) {
         String inserting = switch (inserts) {
             case ABSENT -> "";
             case OPTIMISTIC -> INSERTED.formatted("(" + OFFERED.formatted("") + ") offered", "");
@@ -160,16 +135,14 @@ final class PostgresBatchSql {
     }
 
     /** They come in the order of the enum, and apply to the sagas that the statement has written. */
-    private static String sideWrites(Mode inserts, Mode updates, Set<Side> sides) {
+    private static String sideWrites(Mode inserts, Mode updates, Set<PostgresSideWrite> sides) {
         String written = inserts == Mode.ABSENT
                 ? "TABLE updated"
                 : updates == Mode.ABSENT ? "TABLE inserted" : "TABLE inserted UNION ALL TABLE updated";
         return sides.stream()
                 .sorted()
-                .map(side -> ", " + side.template)
+                .map(side -> ", " + side.sql())
                 .collect(Collectors.joining())
-                .replace(
-                        "{side rows}", "unnest((SELECT {text}), {text}, {text}, {text}) AS side (id, key, name, value)")
                 .replace("{written}", written);
     }
 
@@ -195,6 +168,8 @@ final class PostgresBatchSql {
                 .replace("{size}", sizeOf(table))
                 .replace("{labels}", table.sides().labels())
                 .replace("{messages}", table.sides().messages())
+                .replace("{holds}", table.sides().queues().holds())
+                .replace("{turns}", table.sides().queues().turns())
                 .replace("{table}", table.name());
     }
 }

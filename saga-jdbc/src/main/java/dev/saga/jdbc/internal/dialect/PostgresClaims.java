@@ -3,6 +3,7 @@ package dev.saga.jdbc.internal.dialect;
 import dev.saga.internal.store.Claim;
 import dev.saga.jdbc.internal.sql.Claims;
 import dev.saga.jdbc.internal.sql.Dialect;
+import dev.saga.jdbc.internal.sql.QueueTables;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
 import java.sql.SQLException;
@@ -44,6 +45,24 @@ final class PostgresClaims implements Claims {
                     WHERE q.name = s.name AND s.declined_by = ANY (q.declined::bigint[]))))
             ORDER BY due_at LIMIT ? FOR UPDATE SKIP LOCKED""";
 
+    /** Here and in a renewal, a condition on {@code due_at} would tempt the planner to walk that index for each row. */
+    private static final String HELD = """
+            SELECT s.* FROM (
+              SELECT saga_id FROM {holds} WHERE participant = ? AND saga_name = ANY ((SELECT ?::text[])::text[])
+              ORDER BY {place} LIMIT {most}) first
+            CROSS JOIN LATERAL (
+              SELECT {sizes} FROM {table} WHERE id = first.saga_id AND claim = 0 AND ended_at IS NULL
+              FOR UPDATE SKIP LOCKED) s
+            LIMIT (SELECT ?::int)""";
+
+    private static final String DEQUEUED = """
+            ,
+            dequeued AS (DELETE FROM {holds} WHERE saga_key = ANY (ARRAY(SELECT idempotency_key FROM taken)))""";
+
+    private static final String FIRST_IN_QUEUES = """
+            SELECT first.* FROM unnest((SELECT ?::text[])) AS q (id)
+            CROSS JOIN LATERAL (SELECT queue, saga_id FROM {turns} WHERE queue = q.id::uuid ORDER BY place LIMIT 1) first""";
+
     /** Answers with the rows if they are small together, and else with one row that lists their ids. */
     private static final String TAKE = """
             WITH due AS (
@@ -54,7 +73,7 @@ final class PostgresClaims implements Claims {
                 WHERE earlier < ?),
             taken AS (
                 UPDATE {table} SET claim = ?, due_at = {lease} WHERE id = ANY ((SELECT ids FROM due)::uuid[])
-                RETURNING {columns})
+                RETURNING {columns}){also}
             SELECT taken.*, {now}, CASE WHEN NOT small THEN array_to_string(ids, ',') END
             FROM due LEFT JOIN taken ON small WHERE ids IS NOT NULL ORDER BY array_position(ids, id)""";
 
@@ -64,7 +83,7 @@ final class PostgresClaims implements Claims {
                 SELECT l.id FROM unnest((SELECT ?::text[]), (SELECT ?::bigint[])) AS held (id, claim)
                 CROSS JOIN LATERAL (
                     SELECT id FROM {table} s WHERE s.id = held.id::uuid AND s.claim = held.claim
-                        AND s.due_at IS NOT NULL
+                        AND s.ended_at IS NULL
                     FOR UPDATE SKIP LOCKED) l))
             RETURNING id""";
 
@@ -75,6 +94,8 @@ final class PostgresClaims implements Claims {
     private final Dialect dialect;
     private final String due;
     private final String orphaned;
+    private final String held;
+    private final String firstInQueues;
     private final String renew;
 
     PostgresClaims(SagaTable table, Dialect dialect) {
@@ -82,6 +103,8 @@ final class PostgresClaims implements Claims {
         this.dialect = dialect;
         due = expand(TAKE.replace("{candidates}", DUE), table, dialect);
         orphaned = expand(TAKE.replace("{candidates}", ORPHANED), table, dialect);
+        held = expand(TAKE.replace("{candidates}", HELD).replace("{also}", DEQUEUED), table, dialect);
+        firstInQueues = expand(FIRST_IN_QUEUES, table, dialect);
         renew = expand(RENEW, table, dialect);
     }
 
@@ -90,13 +113,26 @@ final class PostgresClaims implements Claims {
         int[] limits = claim.quotas().stream()
                 .mapToInt(quota -> Math.max(0, quota.limit()))
                 .toArray();
-        // Rounded up, so that a few prepared statements serve every limit.
-        long most = Math.max(256, 2L * Integer.highestOneBit(claim.limit()));
         return take(
                 session,
                 claim,
-                due.replace("{most}", Long.toString(most)),
-                List.of(names(claim), declined(claim), limits, claim.limit()));
+                due.replace("{most}", most(claim)),
+                List.of(names(claim), declined(claim), limits, claim.limit()),
+                false);
+    }
+
+    @Override
+    public List<Taken> claimHeld(Session session, Claim claim, String participant, boolean forTrial)
+            throws SQLException {
+        String sql = held.replace("{most}", most(claim)).replace("{place}", QueueTables.order(forTrial));
+        return take(session, claim, sql, List.of(participant, names(claim), claim.limit()), true);
+    }
+
+    @Override
+    public List<Map.Entry<String, String>> firstInQueues(Session session, List<UUID> queues) throws SQLException {
+        String[] ids = queues.stream().map(UUID::toString).toArray(String[]::new);
+        return session.queryByIndex(
+                firstInQueues, Collections.singletonList(ids), row -> Map.entry(row.getString(1), row.getString(2)));
     }
 
     @Override
@@ -105,7 +141,8 @@ final class PostgresClaims implements Claims {
                 session,
                 claim,
                 orphaned,
-                List.of(timeout.toMillis(), names(claim), names(claim), declined(claim), claim.limit()));
+                List.of(timeout.toMillis(), names(claim), names(claim), declined(claim), claim.limit()),
+                false);
     }
 
     @Override
@@ -121,20 +158,31 @@ final class PostgresClaims implements Claims {
         return renewed;
     }
 
-    private List<Taken> take(Session session, Claim claim, String sql, List<Object> candidateArgs) throws SQLException {
+    private List<Taken> take(Session session, Claim claim, String sql, List<Object> candidateArgs, boolean byIndex)
+            throws SQLException {
         List<Object> args = new ArrayList<>(candidateArgs);
         Collections.addAll(args, claim.maxBytes(), claim.token(), claim.lease().toMillis());
         List<Taken> small = new ArrayList<>();
         List<UUID> large = new ArrayList<>();
-        session.query(sql, args, row -> {
+        Session.Reader<Boolean> reader = row -> {
             String ids = row.getString(SagaTable.WIDTH + 2);
             return ids == null
                     ? small.add(Taken.read(row))
                     : large.addAll(Arrays.stream(ids.split(",", -1))
                             .map(UUID::fromString)
                             .toList());
-        });
+        };
+        if (byIndex) {
+            session.queryByIndex(sql, args, reader);
+        } else {
+            session.query(sql, args, reader);
+        }
         return large.isEmpty() ? small : Claims.read(session, table, dialect, claim, large);
+    }
+
+    /** Rounded up, so that a few prepared statements serve every limit. */
+    private static String most(Claim claim) {
+        return Long.toString(Math.max(256, 2L * Integer.highestOneBit(claim.limit())));
     }
 
     private static String[] names(Claim claim) {
@@ -149,7 +197,10 @@ final class PostgresClaims implements Claims {
     }
 
     private static String expand(String template, SagaTable table, Dialect dialect) {
-        return template.replace("{lease}", dialect.leaseEnd())
+        return template.replace("{also}", "")
+                .replace("{holds}", table.sides().queues().holds())
+                .replace("{turns}", table.sides().queues().turns())
+                .replace("{lease}", dialect.leaseEnd())
                 .replace(
                         "{sizes}",
                         "id, octet_length(context) AS context_bytes, " + PostgresBatchSql.ROW_BYTES + " AS row_bytes")

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -74,6 +75,17 @@ final class PostgresDialect extends StoreDialect {
     @Override
     public boolean needsIndexSteering() {
         return true;
+    }
+
+    /**
+     * A plan is kept until the table is next analyzed, and one that was made for an empty table would read all of it, or
+     * sort a whole queue. A sort that cannot be avoided then counts as so costly that it would be compiled.
+     */
+    @Override
+    public List<String> forcingIndexes() {
+        return List.of(Stream.of("enable_seqscan", "enable_bitmapscan", "enable_sort", "jit")
+                .map(setting -> "set_config('" + setting + "', 'off', true)")
+                .collect(Collectors.joining(", ", "SELECT ", "")));
     }
 
     @Override

@@ -1,10 +1,8 @@
 package dev.saga.jdbc.internal.dialect;
 
 import dev.saga.internal.store.SagaRow;
-import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.dialect.PostgresBatchSql.Mode;
-import dev.saga.jdbc.internal.dialect.PostgresBatchSql.Side;
 import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.ScheduleColumns;
@@ -15,10 +13,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +57,7 @@ final class PostgresWrites implements Writes {
         Mode insertMode = keyCheck.modeFor(inserts);
         Mode updateMode = lockCheck.modeFor(updates);
         Result result;
-        Map<Side, List<String[]>> sides = sideRows(Writes.sideRowsOf(inserts, updates));
+        Map<PostgresSideWrite, List<String[]>> sides = PostgresSideWrite.rowsOf(Writes.sideRowsOf(inserts, updates));
         if (inserts.size() + updates.size() > 1 || !sides.isEmpty()) {
             result = writeBatch(session, inserts, insertMode, updates, updateMode, sides, lockTimeout);
         } else if (updates.isEmpty()) {
@@ -81,7 +77,7 @@ final class PostgresWrites implements Writes {
             Mode insertMode,
             List<Update> updates,
             Mode updateMode,
-            Map<Side, List<String[]>> sides,
+            Map<PostgresSideWrite, List<String[]>> sides,
             @Nullable String lockTimeout)
             throws SQLException {
         List<@Nullable Object> args = new ArrayList<>();
@@ -94,7 +90,7 @@ final class PostgresWrites implements Writes {
             args.add(lockTimeout);
         }
         for (List<String[]> rows : sides.values()) {
-            for (int column = 0; column < 4; column++) {
+            for (int column = 0; column < rows.get(0).length; column++) {
                 int index = column;
                 args.add(rows.stream().map(row -> row[index]).toArray(String[]::new));
             }
@@ -103,7 +99,7 @@ final class PostgresWrites implements Writes {
         args.add(asksSize);
         int offset = insertMode == Mode.PRECHECKED ? SagaTable.WIDTH : 0;
         Result result = new Result();
-        session.query(sql.statement(insertMode, updateMode, sides.keySet()), args, row -> {
+        Session.Reader<Result> reader = row -> {
             if (offset == 0 || row.getString(1) == null) {
                 addIds(result.inserted(), row.getString(offset + 1));
                 addIds(result.updated(), row.getString(offset + 2));
@@ -115,28 +111,14 @@ final class PostgresWrites implements Writes {
                 result.existing().put(holder.key(), holder);
             }
             return result;
-        });
+        };
+        String statement = sql.statement(insertMode, updateMode, sides.keySet());
+        if (sides.keySet().stream().anyMatch(PostgresSideWrite::searchesQueue)) {
+            session.queryByIndex(statement, args, reader);
+        } else {
+            session.query(statement, args, reader);
+        }
         return result;
-    }
-
-    /** Each row is a saga's id and key, a name and a value. */
-    private static Map<Side, List<String[]>> sideRows(Map<String, SideRows> bySaga) {
-        Map<Side, List<String[]>> rows = new EnumMap<>(Side.class);
-        bySaga.forEach((id, side) -> {
-            for (SideRows.Label label : side.labels()) {
-                rows.computeIfAbsent(
-                                label.value() == null ? Side.DROP_LABELS : Side.SET_LABELS, first -> new ArrayList<>())
-                        .add(new String[] {
-                            id, side.sagaKey(), label.name(), Objects.requireNonNullElse(label.value(), "")
-                        });
-            }
-            SideRows.Message message = side.message();
-            if (message != null) {
-                rows.computeIfAbsent(Side.ADD_MESSAGES, first -> new ArrayList<>())
-                        .add(new String[] {id, side.sagaKey(), message.signal(), message.key()});
-            }
-        });
-        return rows;
     }
 
     private static void addInserts(List<@Nullable Object> args, List<NewRow> inserts) {

@@ -48,7 +48,22 @@ public enum Migration {
             4,
             "guard",
             new Table("saga_guard_keys", "guard_key", "stored_at", "request", "state", "result"),
-            new Table("saga_guard_rejections", "guard_key", "stored_at", "request", "code", "message"));
+            new Table("saga_guard_rejections", "guard_key", "stored_at", "request", "code", "message")),
+    PARTICIPANTS_AND_TURNS(
+            5,
+            "participants_and_turns",
+            new Table(
+                    "saga_participants", "participant", "paused", "decided_at", "actor", "reason", "version", "state"),
+            new Table(
+                    "saga_holds",
+                    "saga_key",
+                    "participant",
+                    "saga_id",
+                    "saga_name",
+                    "place",
+                    "trial_place",
+                    "held_since"),
+            new Table("saga_turns", "saga_key", "queue", "place", "saga_id"));
 
     private final int version;
     private final String description;

@@ -1,6 +1,7 @@
 package dev.saga.jdbc.internal.schema;
 
 import dev.saga.jdbc.internal.sql.Dialect;
+import dev.saga.jdbc.internal.sql.QueueTables;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.SideTables;
@@ -53,7 +54,13 @@ public final class Schema {
         this.quote = database.getIdentifierQuoteString();
         this.upperCase = database.storesUpperCaseIdentifiers();
         this.sagas = new SagaTable(
-                table("sagas"), new SideTables(table("saga_labels"), table("saga_messages"), dialect), dialect);
+                table("sagas"),
+                new SideTables(
+                        table("saga_labels"),
+                        table("saga_messages"),
+                        new QueueTables(table("saga_holds"), table("saga_turns"), dialect),
+                        dialect),
+                dialect);
     }
 
     /** Checks and migrates the tables. Throws a StoreSetupException if {@code sagas} is missing or is not ours. */
@@ -110,7 +117,7 @@ public final class Schema {
         if (!warned.getAndSet(true)) {
             log.warn(
                     causeAndCure
-                            + " Sagas run meanwhile. Without saga_nodes and saga_definitions, do not share the schema with another application. Without saga_labels and saga_messages, labels and message keys are refused, and so is the guard without its tables.");
+                            + " Sagas run meanwhile. Without saga_nodes and saga_definitions, do not share the schema with another application. Without saga_labels and saga_messages, labels and message keys are refused, and so are the guard, calls and exclusiveBy without their tables.");
         }
     }
 

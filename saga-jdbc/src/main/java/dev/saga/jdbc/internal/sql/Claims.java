@@ -12,12 +12,18 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Claims due sagas and renews leases. It never waits for a locked row, or sends a large row while it holds locks. */
+/** Claims due and held sagas, renews leases, and finds whose turn it is. It never waits for a locked row, or sends a large row while it holds locks. */
 public interface Claims {
 
     List<Taken> claim(Session session, Claim claim) throws SQLException;
 
     List<Taken> claimOrphans(Session session, Claim claim, Duration timeout) throws SQLException;
+
+    /** Also takes the sagas out of every participant's queue. */
+    List<Taken> claimHeld(Session session, Claim claim, String participant, boolean forTrial) throws SQLException;
+
+    /** For each of these queues of exclusive sagas that is not empty, the id of its first. */
+    List<Map.Entry<String, String>> firstInQueues(Session session, List<UUID> queues) throws SQLException;
 
     Set<String> renew(Session session, Map<String, Long> claims, Duration lease) throws SQLException;
 

@@ -74,6 +74,11 @@ public abstract class Dialect {
         return false;
     }
 
+    /** Statements to send with a query, in its transaction, that keep the planner from reading a whole table or range. */
+    public List<String> forcingIndexes() {
+        return List.of();
+    }
+
     /** Whether a migration that fails is rolled back whole. */
     public boolean hasTransactionalDdl() {
         return false;

@@ -33,7 +33,22 @@ public final class Session {
     }
 
     public <T> List<T> query(String sql, List<? extends @Nullable Object> args, Reader<T> reader) throws SQLException {
-        return send(sql, args, statement -> {
+        return query(List.of(), sql, args, reader);
+    }
+
+    /**
+     * For a query on a table that is mostly empty and sometimes large, whose plan must suit the large one. On the store's
+     * own connections only.
+     */
+    public <T> List<T> queryByIndex(String sql, List<? extends @Nullable Object> args, Reader<T> reader)
+            throws SQLException {
+        return query(dialect.forcingIndexes(), sql, args, reader);
+    }
+
+    private <T> List<T> query(
+            List<String> settings, String sql, List<? extends @Nullable Object> args, Reader<T> reader)
+            throws SQLException {
+        return send(settings, sql, args, statement -> {
             try (ResultSet results = statement.getResultSet()) {
                 List<T> rows = new ArrayList<>();
                 while (results.next()) {
@@ -45,7 +60,32 @@ public final class Session {
     }
 
     public int update(String sql, List<? extends @Nullable Object> args) throws SQLException {
-        return send(sql, args, Statement::getUpdateCount);
+        return send(List.of(), sql, args, Statement::getUpdateCount);
+    }
+
+    /** Inserts rows of so many values each in one statement, unless there are none. */
+    public void insertAll(String into, int width, List<Object> values) throws SQLException {
+        if (!values.isEmpty()) {
+            String rows = String.join(", ", Collections.nCopies(values.size() / width, "(" + marks(width) + ")"));
+            update(dialect.ignoringSnapshot("INSERT INTO " + into + " VALUES " + rows), values);
+        }
+    }
+
+    /** Tries each kind of write on no row, since one that is refused later would fail the other writes of its batch. */
+    public boolean mayWrite(String column, String... tables) throws SQLException {
+        try {
+            for (String table : tables) {
+                update("INSERT INTO " + table + " SELECT * FROM " + table + " WHERE 1 = 0", List.of());
+                update("UPDATE " + table + " SET " + column + " = " + column + " WHERE 1 = 0", List.of());
+                update("DELETE FROM " + table + " WHERE 1 = 0", List.of());
+            }
+            return true;
+        } catch (SQLException e) {
+            if (dialect.errors().is(SqlErrors.Kind.NO_ACCESS, e)) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     public void execute(String sql) throws SQLException {
@@ -86,15 +126,22 @@ public final class Session {
         return String.join(", ", Collections.nCopies(count, "?"));
     }
 
-    private <T> T send(String sql, List<? extends @Nullable Object> args, Answer<T> answer) throws SQLException {
+    private <T> T send(List<String> settings, String sql, List<? extends @Nullable Object> args, Answer<T> answer)
+            throws SQLException {
         List<String> opening = timeouts == null || inTransaction ? List.of() : dialect.openingStatements(timeouts);
-        String text = dialect.statement(sql);
+        String text = settings.isEmpty()
+                ? dialect.statement(sql)
+                : String.join("; ", settings) + "; " + dialect.statement(sql);
         if (opening.isEmpty()) {
-            return send(text, 0, args, answer);
+            return send(text, settings.size(), args, answer);
         }
         inTransaction = true;
         try {
-            T result = send(String.join("; ", opening) + "; " + text + "; COMMIT", opening.size(), args, answer);
+            T result = send(
+                    String.join("; ", opening) + "; " + text + "; COMMIT",
+                    opening.size() + settings.size(),
+                    args,
+                    answer);
             inTransaction = false;
             return result;
         } catch (SQLException | RuntimeException failure) {

@@ -8,8 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** The tables {@code saga_labels} and {@code saga_messages}: their names, and standard SQL to write and read them. */
-public record SideTables(String labels, String messages, Dialect dialect) {
+/**
+ * The tables {@code saga_labels} and {@code saga_messages}: their names, and standard SQL to write and read them. It
+ * writes the {@link QueueTables} with them.
+ */
+public record SideTables(String labels, String messages, QueueTables queues, Dialect dialect) {
 
     /** Writes the side rows of sagas, by their ids, in the transaction that has just written those sagas. */
     public void write(Session session, Map<String, SideRows> bySaga) throws SQLException {
@@ -37,38 +40,14 @@ public record SideTables(String labels, String messages, Dialect dialect) {
                         side.message().key());
             }
         }
-        insert(session, labels + " (saga_key, label, label_value, saga_id)", 4, newLabels);
-        insert(session, messages + " (saga_key, signal_name, message_key)", 3, newMessages);
+        session.insertAll(labels + " (saga_key, label, label_value, saga_id)", 4, newLabels);
+        session.insertAll(messages + " (saga_key, signal_name, message_key)", 3, newMessages);
+        queues.write(session, bySaga);
     }
 
     public boolean hasMessage(Session session, String sagaKey, SideRows.Message message) throws SQLException {
         String sql = "SELECT 1 FROM " + messages + " WHERE saga_key = ? AND signal_name = ? AND message_key = ?";
         return !session.query(sql, List.of(sagaKey, message.signal(), message.key()), row -> true)
                 .isEmpty();
-    }
-
-    /** Tries each kind of write on no row, since one that is refused later would fail the other writes of its batch. */
-    public boolean areWritable(Session session) throws SQLException {
-        try {
-            for (String table : List.of(labels, messages)) {
-                session.update("INSERT INTO " + table + " SELECT * FROM " + table + " WHERE 1 = 0", List.of());
-                session.update("UPDATE " + table + " SET saga_key = saga_key WHERE 1 = 0", List.of());
-                session.update("DELETE FROM " + table + " WHERE 1 = 0", List.of());
-            }
-            return true;
-        } catch (SQLException e) {
-            if (dialect.errors().is(SqlErrors.Kind.NO_ACCESS, e)) {
-                return false;
-            }
-            throw e;
-        }
-    }
-
-    private void insert(Session session, String into, int width, List<Object> values) throws SQLException {
-        if (!values.isEmpty()) {
-            String rows =
-                    String.join(", ", Collections.nCopies(values.size() / width, "(" + Session.marks(width) + ")"));
-            session.update(dialect.ignoringSnapshot("INSERT INTO " + into + " VALUES " + rows), values);
-        }
     }
 }

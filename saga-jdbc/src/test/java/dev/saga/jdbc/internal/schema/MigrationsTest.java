@@ -130,9 +130,17 @@ class MigrationsTest extends DatabaseFixture {
                 .hasMessageContaining(folder() + "/V3__labels_and_messages.sql");
         assertThat(get(store.findByLabel("order", "o-17", 1))).isEmpty();
 
+        assertThatThrownBy(store::requireSharingTables)
+                .hasMessageContaining(folder() + "/V5__participants_and_turns.sql");
+        assertThat(get(store.sharing().participants())).isEmpty();
+        assertThat(get(store.sharing().held())).isEmpty();
+        assertThat(get(store.sharing().tidy())).isEmpty();
+
         apply("V2__nodes.sql");
         apply("V3__labels_and_messages.sql");
         apply("V4__guard.sql");
+        apply("V5__participants_and_turns.sql");
+        store.requireSharingTables();
         store.requireSideTables("Labels");
         assertThat(keepsRecords(store)).isTrue();
         open(pool);
@@ -182,6 +190,7 @@ class MigrationsTest extends DatabaseFixture {
         assertThat(keepsRecords(store)).isFalse();
         assertThat(warnings(logs)).singleElement().asString().contains("Grant it SELECT");
         assertThatThrownBy(() -> store.requireSideTables("Labels")).hasMessageContaining("grant this user");
+        assertThatThrownBy(store::requireSharingTables).hasMessageContaining("grant this user");
     }
 
     @Test

@@ -1,6 +1,5 @@
-package dev.saga.internal.engine.worker;
+package dev.saga.internal.engine.platform;
 
-import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.support.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -10,24 +9,24 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Allows one call to the store at a time, and knows when the last one ended. Thread-safe. */
-final class SingleFlight {
+public final class SingleFlight {
     private final Platform platform;
     private final AtomicReference<@Nullable Flight> current = new AtomicReference<>();
     private volatile long lastEnded;
 
     private record Flight(long began) {}
 
-    SingleFlight(Platform platform) {
+    public SingleFlight(Platform platform) {
         this.platform = platform;
         this.lastEnded = platform.nanoTime();
     }
 
-    boolean isBusy() {
+    public boolean isBusy() {
         return current.get() != null;
     }
 
     /** Makes the call on the executor, unless one is under way. The last task runs once the next call may begin. */
-    void run(Consumer<Runnable> executor, Supplier<CompletableFuture<?>> call, Runnable afterwards) {
+    public void run(Consumer<Runnable> executor, Supplier<CompletableFuture<?>> call, Runnable afterwards) {
         Flight flight = new Flight(platform.nanoTime());
         if (!current.compareAndSet(null, flight)) {
             return;
@@ -45,19 +44,19 @@ final class SingleFlight {
     }
 
     /** Makes the call on this thread, unless one is under way. */
-    void run(Supplier<CompletableFuture<?>> call) {
+    public void run(Supplier<CompletableFuture<?>> call) {
         run(Runnable::run, call, () -> {});
     }
 
     /** Stops waiting for a call that is older than this, as its answer may never come. */
-    void giveUpAfter(Duration limit) {
+    public void giveUpAfter(Duration limit) {
         Flight flight = current.get();
         if (flight != null && platform.nanoTime() - flight.began > limit.toNanos()) {
             current.compareAndSet(flight, null);
         }
     }
 
-    Duration sinceLastEnded() {
+    public Duration sinceLastEnded() {
         return Duration.ofNanos(platform.nanoTime() - lastEnded);
     }
 }

@@ -1,9 +1,7 @@
 package dev.saga.spring.monitoring;
 
-import dev.saga.internal.store.SagaCatalog.Backlog;
 import dev.saga.internal.support.Threads;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -14,28 +12,28 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the backlog when a gauge asks, at most every five seconds and on another thread: a scrape must answer when the
+ * Reads figures from the database when a gauge asks, at most every five seconds and on another thread: a scrape must answer when the
  * database does not, which is when it is needed most. This object's monitor guards {@code refresh}.
  */
-final class BacklogCache {
+final class GaugeCache<T> {
     static final Duration FRESH = Duration.ofSeconds(5);
     static final Duration MAX_WAIT = Duration.ofSeconds(1);
     static final Duration TOO_OLD = Duration.ofMinutes(2);
 
-    private static final Log LOG = LogFactory.getLog(BacklogCache.class);
+    private static final Log LOG = LogFactory.getLog(GaugeCache.class);
 
-    private final Supplier<Map<String, Backlog>> source;
+    private final Supplier<T> source;
     private final LongSupplier nanoTime;
     private @Nullable Refresh refresh;
-    private volatile @Nullable Reading reading;
+    private volatile @Nullable Reading<T> reading;
 
-    BacklogCache(Supplier<Map<String, Backlog>> source, LongSupplier nanoTime) {
+    GaugeCache(Supplier<T> source, LongSupplier nanoTime) {
         this.source = source;
         this.nanoTime = nanoTime;
     }
 
     /** Empty if the last read failed, or none has answered for two minutes. */
-    Optional<Map<String, Backlog>> get() {
+    Optional<T> get() {
         Refresh latest = latestRefresh();
         try {
             // The wait is limited per read, so that a scrape of many gauges waits once.
@@ -48,7 +46,7 @@ final class BacklogCache {
         }
         return Optional.ofNullable(reading)
                 .filter(last -> nanoTime.getAsLong() - last.at < TOO_OLD.toNanos())
-                .map(Reading::backlog);
+                .map(Reading::figures);
     }
 
     private synchronized Refresh latestRefresh() {
@@ -65,7 +63,7 @@ final class BacklogCache {
 
     private void read(CountDownLatch done) {
         try {
-            reading = new Reading(source.get(), nanoTime.getAsLong());
+            reading = new Reading<>(source.get(), nanoTime.getAsLong());
         } catch (RuntimeException e) {
             reading = null;
             // The engine reports an outage, once; every scrape need not repeat it.
@@ -77,5 +75,5 @@ final class BacklogCache {
 
     private record Refresh(long began, CountDownLatch done) {}
 
-    private record Reading(Map<String, Backlog> backlog, long at) {}
+    private record Reading<T>(T figures, long at) {}
 }

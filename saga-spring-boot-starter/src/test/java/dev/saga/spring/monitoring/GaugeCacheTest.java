@@ -13,14 +13,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class BacklogCacheTest {
+class GaugeCacheTest {
     private static final Map<String, Backlog> ONE = Map.of("order", new Backlog(1, 0));
     private static final Map<String, Backlog> TWO = Map.of("order", new Backlog(2, 0));
 
     private final AtomicLong nanos = new AtomicLong();
     private final AtomicInteger reads = new AtomicInteger();
     private volatile CompletableFuture<Map<String, Backlog>> answer = CompletableFuture.completedFuture(ONE);
-    private final BacklogCache cache = new BacklogCache(
+    private final GaugeCache<Map<String, Backlog>> cache = new GaugeCache<>(
             () -> {
                 reads.incrementAndGet();
                 return answer.join();
@@ -34,7 +34,7 @@ class BacklogCacheTest {
         assertThat(cache.get()).contains(ONE);
         assertThat(reads).hasValue(1);
 
-        nanos.addAndGet(BacklogCache.FRESH.toNanos());
+        nanos.addAndGet(GaugeCache.FRESH.toNanos());
         shows(Optional.of(TWO));
     }
 
@@ -42,7 +42,7 @@ class BacklogCacheTest {
     void aFailedReadIsUnknownAndIsNotRepeatedAtOnce() {
         shows(Optional.of(ONE));
         answer = CompletableFuture.failedFuture(new SagaStoreException("away", null));
-        nanos.addAndGet(BacklogCache.FRESH.toNanos());
+        nanos.addAndGet(GaugeCache.FRESH.toNanos());
 
         shows(Optional.empty());
         assertThat(cache.get()).isEmpty();
@@ -53,10 +53,10 @@ class BacklogCacheTest {
     void aHungReadHoldsUpNoScrapeAndStartsNoSecondOne() {
         shows(Optional.of(ONE));
         answer = new CompletableFuture<>();
-        nanos.addAndGet(BacklogCache.FRESH.toNanos());
+        nanos.addAndGet(GaugeCache.FRESH.toNanos());
         shows(Optional.of(ONE));
 
-        nanos.addAndGet(BacklogCache.TOO_OLD.toNanos());
+        nanos.addAndGet(GaugeCache.TOO_OLD.toNanos());
         shows(Optional.empty());
         assertThat(reads.get()).isLessThanOrEqualTo(2);
 

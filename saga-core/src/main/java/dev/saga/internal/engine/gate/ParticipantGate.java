@@ -1,0 +1,344 @@
+package dev.saga.internal.engine.gate;
+
+import dev.saga.internal.engine.platform.Platform;
+import dev.saga.internal.engine.shared.EngineSettings;
+import dev.saga.internal.machine.Holds;
+import dev.saga.internal.participant.Limits;
+import dev.saga.internal.participant.Outage;
+import dev.saga.internal.participant.Share;
+import dev.saga.internal.participant.SharedState;
+import dev.saga.internal.store.ParticipantRow;
+import dev.saga.internal.store.SharingStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides on this node which attempts may call one participant. This object's monitor guards all its state. */
+final class ParticipantGate {
+
+    private enum Mode {
+        OPEN,
+        TRIALS,
+        CLOSED
+    }
+
+    /**
+     * What there is to do.
+     *
+     * @param grants hand permits to claimed sagas; to be run without any lock
+     * @param waitNanos when to look again; 0 for no such time
+     */
+    record Agenda(List<Runnable> grants, boolean sync, long waitNanos) {
+        static final Agenda NOTHING = new Agenda(List.of(), false, 0);
+    }
+
+    /** How things stood before the store was read. */
+    record Mark(long backlog, long decisions) {}
+
+    /** @param text the state to write; null if the row says it already */
+    record Plan(
+            @Nullable String text,
+            Outage before,
+            Outage after,
+            OwnShare.Proposal proposal,
+            long seen,
+            boolean endsTrial) {}
+
+    final String name;
+    final Set<String> sagaNames;
+
+    private final Limits limits;
+    private final long node;
+    private final long leaseNanos;
+    private final Platform platform;
+    private final LongSupplier clock;
+    private final PermitPool pool;
+    private final OwnShare share;
+    private final Turnover turnover;
+    private final OutageView outage = new OutageView();
+    private final Backlog backlog = new Backlog();
+
+    private boolean everRead;
+    private long readAt;
+    private boolean paused;
+    private long decisions;
+    private boolean stopping;
+    private @Nullable Permit trial;
+    private boolean trialEnded;
+    private boolean trialRefused;
+    private volatile boolean wantsClaim;
+
+    /** It has no limits, no failures and nobody waiting, so attempts that are answered change nothing. */
+    private volatile boolean calm;
+
+    ParticipantGate(
+            String name,
+            Set<String> sagaNames,
+            long node,
+            EngineSettings settings,
+            Platform platform,
+            LongSupplier clock) {
+        this.name = name;
+        this.sagaNames = sagaNames;
+        this.limits = settings.limitsOf(name);
+        this.node = node;
+        this.leaseNanos = settings.lease().toNanos();
+        this.platform = platform;
+        this.clock = clock;
+        this.pool = new PermitPool(name, limits, platform.nanoTime());
+        this.turnover = new Turnover(platform.nanoTime());
+        this.share = new OwnShare(node, limits, settings);
+    }
+
+    synchronized boolean isDown() {
+        return outage.current().holdsSagas(limits, clock.getAsLong());
+    }
+
+    /** Whether any attempt may begin, so that none need have its permit before it is recorded. */
+    synchronized boolean isWideOpen() {
+        return !limits.any() && mode() == Mode.OPEN;
+    }
+
+    /** A permit for an attempt that is due at this place, unless another should have it. */
+    synchronized @Nullable Permit admit(long place) {
+        return mode() == Mode.OPEN && (!limits.any() || (backlog.letsPass(place) && available() > 0)) ? issue() : null;
+    }
+
+    /** A permit for an attempt that is on record already. */
+    synchronized @Nullable Permit admitRecorded() {
+        return !limits.any() || (mode() == Mode.OPEN && available() > 0)
+                ? pool.issue(false, platform.nanoTime())
+                : null;
+    }
+
+    /** Whether a permit that was issued earlier may be used now, for an attempt at this place. */
+    synchronized boolean honours(Permit permit, long place) {
+        if (!permit.trial) {
+            backlog.served(place);
+        }
+        return mode() == Mode.OPEN || (mode() == Mode.TRIALS && permit.trial);
+    }
+
+    /** Asked at the last moment, since the node may have been frozen past its share's lease. */
+    synchronized boolean begin(Permit permit) {
+        long nanos = platform.nanoTime();
+        turnover.count(nanos);
+        return (!limits.any() || share.holds(nanos)) && pool.begin(permit, nanos);
+    }
+
+    /** Harmless if it was returned before. */
+    synchronized void giveBack(Permit permit, boolean callEnded) {
+        if (pool.giveBack(permit, callEnded, platform.nanoTime()) && permit == trial) {
+            trial = null;
+            trialEnded = permit.begun;
+        }
+    }
+
+    synchronized void ended(Permit permit, String sagaId, Holds.Sign sign, boolean answered) {
+        observe(sagaId, sign);
+        giveBack(permit, answered);
+    }
+
+    synchronized void observe(String sagaId, Holds.Sign sign) {
+        if (sign == Holds.Sign.ANSWERED) {
+            outage.answered(clock.getAsLong());
+        } else if (sign == Holds.Sign.FAILED) {
+            calm = false;
+            outage.failed(sagaId, clock.getAsLong());
+        }
+    }
+
+    synchronized void queued(long place) {
+        calm = false;
+        backlog.added(place);
+    }
+
+    synchronized void declined(String sagaId) {
+        backlog.declined(sagaId);
+    }
+
+    synchronized void setWaiter(Object saga, Backlog.@Nullable Waiter waiter) {
+        calm = false;
+        backlog.put(saga, waiter);
+    }
+
+    synchronized void setPaused(boolean decided) {
+        paused = decided;
+        decisions++;
+    }
+
+    synchronized void beginStopping() {
+        stopping = true;
+    }
+
+    synchronized int running() {
+        return pool.running();
+    }
+
+    synchronized List<Permit> olderThanLease() {
+        return pool.issuedBefore(platform.nanoTime() - leaseNanos);
+    }
+
+    /** If so, there is nothing to {@link #review}. */
+    boolean isCalm() {
+        return calm;
+    }
+
+    /** As of the last {@link #review}. */
+    boolean wantsClaim() {
+        return wantsClaim;
+    }
+
+    /**
+     * How many sagas to claim from the queue: those that could begin now, and where permits turn over quickly a few more.
+     * Those stand by, so that no permit idles while its next saga is being claimed.
+     */
+    synchronized int claimable() {
+        int wanted = limits.any() && mode() == Mode.OPEN ? turnover.soon(platform.nanoTime()) : 0;
+        int standingBy = backlog.waiters();
+        return backlog.queued(available() + (standingBy <= wanted / 2 ? wanted - standingBy : 0));
+    }
+
+    /** A saga from the head of the queue waits on this node. */
+    synchronized void standBy(Object saga, Consumer<Permit> grant) {
+        calm = false;
+        backlog.standBy(saga, grant);
+    }
+
+    /** Up to so many permits, for the sagas that a claim is about to take from the queue. */
+    synchronized List<Permit> issueForClaim(int most) {
+        return Stream.generate(this::issue).limit(Math.min(most, available())).toList();
+    }
+
+    synchronized void claimed(int count, boolean exhausted, Mark mark) {
+        backlog.claimed(count, exhausted, mark.backlog());
+    }
+
+    synchronized Mark mark() {
+        return new Mark(backlog.mark(), decisions);
+    }
+
+    synchronized Agenda review() {
+        long nanos = platform.nanoTime();
+        boolean news = trialEnded || outage.isNews();
+        calm = !limits.any()
+                && backlog.isEmpty()
+                && !news
+                && trial == null
+                && outage.current().failures().isEmpty();
+        if (backlog.isEmpty() || mode() == Mode.CLOSED) {
+            wantsClaim = false;
+            return news || (limits.any() && share.isAmiss(pool.inUse(nanos), false))
+                    ? new Agenda(List.of(), true, 0)
+                    : Agenda.NOTHING;
+        }
+        List<Runnable> grants = new ArrayList<>();
+        for (boolean granted = true; granted && available() > 0; ) {
+            Optional<Backlog.Waiter> waiter = backlog.takeWaiter(mode() == Mode.TRIALS);
+            waiter.ifPresent(next -> {
+                Permit permit = issue();
+                grants.add(() -> next.grant().accept(permit));
+            });
+            granted = waiter.isPresent();
+        }
+        wantsClaim = claimable() > 0;
+        long waitNanos = pool.nanosUntilAvailable(share.allowed(nanos), nanos);
+        if (mode() == Mode.OPEN) {
+            return new Agenda(grants, news || share.isAmiss(pool.inUse(nanos), true), waitNanos);
+        }
+        long now = clock.getAsLong();
+        long untilTrial = outage.current().nextTrial() - now;
+        long untilChange = Math.min(
+                untilTrial > 0 ? untilTrial : Long.MAX_VALUE, outage.current().endOfHolding(limits) - now);
+        boolean asksForTrial = untilTrial <= 0 && !share.hasTrial(nanos) && !trialRefused;
+        return new Agenda(
+                grants, news || asksForTrial, waitNanos > 0 ? waitNanos : TimeUnit.MILLISECONDS.toNanos(untilChange));
+    }
+
+    /** Takes in what the store has, and works out what it should have. */
+    synchronized Plan plan(ParticipantRow row, SharingStore.Queue queue, Mark mark, boolean isPoll, int freeSlots) {
+        long now = clock.getAsLong();
+        long nanos = platform.nanoTime();
+        SharedState stored = SharedState.parse(row.state());
+        calm = false;
+        everRead = true;
+        readAt = nanos;
+        paused = mark.decisions() == decisions ? row.paused() : paused;
+        backlog.read(queue, mark.backlog(), isPoll);
+        outage.read(stored.outage(), limits, now);
+        boolean countsTrial =
+                trialEnded && stored.shareOf(node).filter(Share::trial).isPresent();
+        Outage merged = countsTrial ? outage.current().afterTrial(now) : outage.current();
+        List<Share> others = stored.others(node, now);
+        OwnShare.Proposal proposal = share.propose(needs(merged, others, freeSlots, now), others, now, nanos);
+        String text = null;
+        if (row.version() == 0 || !merged.equals(stored.outage()) || share.differs(proposal, stored)) {
+            share.sending(proposal);
+            boolean onlyCools = stopping && pool.inUse(nanos).concurrent() == 0;
+            long life = onlyCools ? pool.nanosUntilCool(nanos) / 1_000_000 + 1 : share.lifeMillis();
+            Stream<Share> own =
+                    Stream.of(proposal.share().lastingUntil(now + life)).filter(each -> !each.isEmpty());
+            text = new SharedState(merged, Stream.concat(others.stream(), own).toList()).text();
+        }
+        return new Plan(text, stored.outage(), merged, proposal, outage.mark(), trialEnded);
+    }
+
+    /** The row now says what was planned. */
+    synchronized void adopt(Plan plan) {
+        share.adopt(plan.proposal(), plan.text() != null);
+        pool.paceAt(plan.proposal().pace());
+        outage.written(plan.after(), plan.seen(), clock.getAsLong());
+        trialEnded &= !plan.endsTrial();
+        calm = false;
+    }
+
+    private OwnShare.Needs needs(Outage merged, List<Share> others, int freeSlots, long now) {
+        long nanos = platform.nanoTime();
+        boolean open = !paused && !stopping;
+        int demand = open ? backlog.demand(freeSlots) : 0;
+        trialRefused = false;
+        if (!merged.holdsSagas(limits, now)) {
+            return new OwnShare.Needs(
+                    pool.inUse(nanos),
+                    pool.running(),
+                    demand,
+                    open && !backlog.standsBack() && pool.wasUsedWithin(leaseNanos / 3, nanos),
+                    false);
+        }
+        boolean due = trial == null && now >= merged.nextTrial();
+        boolean takesTrial = due && demand > 0 && others.stream().noneMatch(Share::trial);
+        trialRefused = due && !takesTrial && !backlog.isEmpty();
+        return new OwnShare.Needs(
+                pool.inUse(nanos), pool.running(), takesTrial ? 1 : 0, false, takesTrial || trial != null);
+    }
+
+    /** A node that has not read the row for a lease may have missed a pause. */
+    private Mode mode() {
+        if (!everRead || paused || stopping || platform.nanoTime() - readAt > leaseNanos) {
+            return Mode.CLOSED;
+        }
+        return outage.current().isDown() && isDown() ? Mode.TRIALS : Mode.OPEN;
+    }
+
+    private int available() {
+        long nanos = platform.nanoTime();
+        int free = pool.available(share.allowed(nanos), nanos);
+        return switch (mode()) {
+            case OPEN -> free;
+            case TRIALS -> share.hasTrial(nanos) && trial == null && !trialEnded ? Math.min(free, 1) : 0;
+            case CLOSED -> 0;
+        };
+    }
+
+    private Permit issue() {
+        Permit permit = pool.issue(mode() == Mode.TRIALS, platform.nanoTime());
+        trial = permit.trial ? permit : trial;
+        return permit;
+    }
+}

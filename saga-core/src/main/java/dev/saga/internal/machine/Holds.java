@@ -1,0 +1,100 @@
+package dev.saga.internal.machine;
+
+import dev.saga.SagaDetails.StepKind;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules for steps that call a participant: when they are held, which failures use up no attempt, and what counts
+ * as a sign of the participant's health. The participant is that of the deployed definition, whatever was stored.
+ */
+public final class Holds {
+
+    /** What an attempt or a reply says about its participant. */
+    public enum Sign {
+        ANSWERED,
+        FAILED,
+        NONE
+    }
+
+    /** A reply, or the lack of one. */
+    public record Reply(String participant, Sign sign) {}
+
+    private Holds() {}
+
+    /** Where a step has a reply, a command that was sent or refused proves nothing about its receiver. */
+    public static Sign signOf(Shape shape, AttemptId attempt, Outcome outcome) {
+        if (outcome instanceof Outcome.Failed failed) {
+            return failed.notCounted() ? Sign.NONE : Sign.FAILED;
+        }
+        if (outcome == Outcome.Unknown.HUNG) {
+            return Sign.FAILED;
+        }
+        Shape.Step step = shape.step(attempt.step());
+        boolean isCommand = (step.kind() == StepKind.ACTION && step.signal() != null)
+                || (attempt.compensation() && step.undoSignal() != null);
+        boolean returned = outcome instanceof Outcome.Succeeded
+                || outcome instanceof Outcome.Rejected
+                || outcome instanceof Outcome.ResultNotStored;
+        return returned && !isCommand ? Sign.ANSWERED : Sign.NONE;
+    }
+
+    /** Asks the gate about an attempt that is due, and records a hold if it is not let in. */
+    static Gate.Entry enter(TransitionBuilder next, StepRef at, boolean undo) {
+        String participant = participantOf(next, at);
+        if (participant == null) {
+            return Gate.Entry.ATTEMPT;
+        }
+        StepState step = next.state.at(at);
+        AttemptId attempt = new AttemptId(at, step.round, undo, step.progress(undo).attempts + 1);
+        Gate.Entry entry = next.gate.enter(participant, attempt, Hold.place(undo, next.state.startedAt));
+        if (entry != Gate.Entry.HELD) {
+            next.called.add(participant);
+        } else if (!isHeld(next.state, at.step(), undo)) {
+            boolean failed = next.state.steps[at.step()].any(each ->
+                    each.doubt || (each.progress(undo).phase == Phase.READY && each.progress(undo).attempts > 0));
+            Hold hold = new Hold(participant, at.step(), undo, failed, since(next, participant));
+            next.state.holds =
+                    Stream.concat(next.state.holds.stream(), Stream.of(hold)).toList();
+        }
+        return entry;
+    }
+
+    static boolean isHeld(SagaState state, int step, boolean undo) {
+        return !state.holds.isEmpty()
+                && state.holds.stream().anyMatch(hold -> hold.step() == step && hold.compensation() == undo);
+    }
+
+    /** Whether a failure is put down to an outage of the participant, and so uses up no attempt. */
+    static boolean excuses(TransitionBuilder next, StepRef at, boolean undo) {
+        String participant = participantOf(next, at);
+        return next.state.at(at).progress(undo).trial || (participant != null && next.gate.isDown(participant));
+    }
+
+    /** A trial's silence is no news: the outage may have ended since it was sent. */
+    static void noteReply(TransitionBuilder next, StepRef at, boolean undo, Sign sign) {
+        String participant = participantOf(next, at);
+        boolean isCommand = undo || next.shape.step(at.step()).kind() == StepKind.ACTION;
+        if (participant != null
+                && isCommand
+                && !(sign == Sign.FAILED && next.state.at(at).progress(undo).trial && !next.gate.isDown(participant))) {
+            next.replies.add(new Reply(participant, sign));
+        }
+    }
+
+    /** A hold lasts from one write to the next, unless the saga has got a call through in between. */
+    private static long since(TransitionBuilder next, String participant) {
+        return next.before.holds.stream()
+                .filter(hold -> hold.participant().equals(participant) && !next.called.contains(participant))
+                .mapToLong(Hold::since)
+                .min()
+                .orElse(next.now);
+    }
+
+    private static @Nullable String participantOf(TransitionBuilder next, StepRef at) {
+        BoundDefinition<?> definition = next.definition;
+        return definition != null && definition.hasStep(at.step())
+                ? definition.model(at.step()).participant()
+                : null;
+    }
+}

@@ -1,0 +1,2 @@
+/** Participants and exclusive sagas, on the test kit. */
+package dev.saga.sharing;
