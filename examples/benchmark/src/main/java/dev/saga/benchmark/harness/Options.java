@@ -43,7 +43,7 @@ public final class Options {
     @Option(names = "--large", description = "Sagas in large-table and labels (against a tenth as many) and in drain.")
     public int large = 1_000_000;
 
-    @Option(names = "--waiting", description = "Sagas in waiting and in rounds; await-async takes a tenth.")
+    @Option(names = "--waiting", description = "Sagas in waiting, rounds and held; await-async and turns take a tenth.")
     public int waiting = 100_000;
 
     @Option(names = "--snapshot-seconds", description = "How long snapshot keeps its snapshot open.")

@@ -95,6 +95,12 @@ final class SagaDriver implements Driver {
             case ROUNDS_10000 -> start(ShapedSagas.QuickPoll.class, new Batch(10_000));
             case START_PARENT -> start(ShapedSagas.TimedParent.class, new ShapedSagas.Timing(0, 0));
             case SIGNAL_CHILDREN -> signalChildren();
+            case THREE_CALLS -> start(SharingSagas.ThreeCalls.class, Order.fresh());
+            case QUICK_CALL -> start(SharingSagas.QuickCall.class, Order.fresh());
+            case EXCLUSIVE -> start(SharingSagas.Exclusive.class, Order.fresh());
+            case START_CALL -> start(SharingSagas.OneCall.class, Order.fresh());
+            case START_FIRST_IN_LINE -> start(SharingSagas.FirstInLine.class, SharingSagas.ofTheOneAccount());
+            case START_IN_LINE -> start(SharingSagas.Exclusive.class, SharingSagas.ofTheOneAccount());
             case START_POLLING -> start(ShapedSagas.DailyPoll.class, new Batch(0));
             case START -> usedKeys.remember(start(ThreeSteps.class, Order.fresh()));
             case START_SLOW -> start(SlowSteps.class, Order.fresh());
@@ -172,6 +178,7 @@ final class SagaDriver implements Driver {
         SlowSteps.class,
         Waiting.class,
         LabelledSaga.class,
+        SharingSagas.class,
         ShapedSagas.Children.class,
         ShapedSagas.Parents.class
     })

@@ -34,6 +34,18 @@ public enum Work {
     START_WAITING,
     /** The same, and leaves a call of awaitAsync pending for it. */
     AWAIT_ASYNC,
+    /** Three no-op steps that call a participant without limits. */
+    THREE_CALLS,
+    /** One no-op step that calls a participant of its own, with which a node warms up for limits. */
+    QUICK_CALL,
+    /** Three no-op steps, exclusive by a value that no other saga has. */
+    EXCLUSIVE,
+    /** Starts a saga with one call to the partner, and does not await it. */
+    START_CALL,
+    /** Starts a saga that has the one account's turn until it has called the partner. */
+    START_FIRST_IN_LINE,
+    /** Starts a saga of three no-op steps that needs the one account's turn. */
+    START_IN_LINE,
     /** A transaction of one insert, and no saga. */
     BARE_INSERT,
     /** The same inside the guard, under a fresh key. */
@@ -52,6 +64,9 @@ public enum Work {
                     START_PARENT,
                     SIGNAL_CHILDREN,
                     START_POLLING,
+                    START_CALL,
+                    START_FIRST_IN_LINE,
+                    START_IN_LINE,
                     AWAIT_ASYNC,
                     FIND_BY_LABEL,
                     REPEAT -> false;

@@ -21,6 +21,9 @@ public enum Scenario {
     ROUNDS,
     LABELS,
     AWAIT_ASYNC,
+    LIMITS,
+    HELD,
+    TURNS,
     GUARD,
     TRANSACTIONS,
     DELAY,
@@ -44,6 +47,9 @@ public enum Scenario {
             case ROUNDS -> Polling.run(bench);
             case LABELS -> Labels.run(bench);
             case AWAIT_ASYNC -> AsyncWaits.run(bench);
+            case LIMITS -> ParticipantLimits.run(bench);
+            case HELD -> HeldSagas.run(bench);
+            case TURNS -> Turns.run(bench);
             case GUARD -> Guard.run(bench);
             case TRANSACTIONS -> Transactions.run(bench);
             case DELAY -> Delay.run(bench);
