@@ -184,6 +184,37 @@ class OutagesTest {
     }
 
     @Test
+    void aPauseDoesNotUseUpMaxOutage() {
+        kit.deploy(payment).takeDown(Gateway.NAME, ofMinutes(71));
+        List<SagaRun<String>> sagas = gateway.start(payment, "", 20);
+        kit.advance(ofMinutes(20));
+
+        kit.operations().pause(Gateway.NAME, "olga", "It is down anyway.");
+        kit.advance(ofMinutes(50));
+        kit.operations().resume(Gateway.NAME, "olga", "It should be back.");
+        kit.advance(ofMinutes(2));
+
+        assertThat(sagas).allMatch(saga -> saga.status() == COMPLETED);
+    }
+
+    @Test
+    void aRoundThatHasFailedInAnOutageIsStillOwed() {
+        SagaDefinition<String> polling = () -> Saga.named("polling", String.class)
+                .step("pay", (order, step) -> {})
+                .pivot()
+                .step("poll", gateway::call)
+                .calls(Gateway.NAME)
+                .repeatUntil(order -> true, ofSeconds(10), ofMinutes(10))
+                .build();
+        kit.deploy(polling).takeDown(Gateway.NAME, ofMinutes(30));
+        List<SagaRun<String>> sagas = gateway.start(polling, "", 100);
+
+        kit.advance(ofMinutes(40));
+
+        assertThat(sagas).allMatch(saga -> saga.status() == COMPLETED);
+    }
+
+    @Test
     void aMaxOutageOfZeroHoldsNothing() {
         kit.deploy(payment).maxOutage(Gateway.NAME, Duration.ZERO).takeDown(Gateway.NAME, ofHours(1));
         List<SagaRun<String>> sagas = gateway.start(payment, "", 20);

@@ -31,6 +31,7 @@ class TurnsTest {
 
     private final SagaTestKit kit = new SagaTestKit();
     private final List<String> seen = new ArrayList<>();
+    private String turnName = "account";
     private final SagaDefinition<Transfer> transfer =
             () -> twoSteps("transfer").exclusiveBy("account", Transfer::account).build();
 
@@ -41,6 +42,10 @@ class TurnsTest {
                 .compensationRetry(RetryPolicy.none())
                 .sleep("think", ofSeconds(1))
                 .step("write", this::act);
+    }
+
+    private Saga<Transfer> exclusiveIfNamed(Saga.Builder<Transfer> saga) {
+        return (turnName.isEmpty() ? saga : saga.exclusiveBy(turnName, Transfer::account)).build();
     }
 
     private void act(Transfer transfer, StepContext step) {
@@ -132,7 +137,7 @@ class TurnsTest {
     final class Leaf implements SagaDefinition<Transfer> {
         @Override
         public Saga<Transfer> define() {
-            return twoSteps("leaf").exclusiveBy("account", Transfer::account).build();
+            return exclusiveIfNamed(twoSteps("leaf"));
         }
     }
 
@@ -156,6 +161,22 @@ class TurnsTest {
         kit.start(Leaf.class, new Transfer("a", "2")).runToEnd().assertStatus(COMPLETED);
 
         assertThat(seen).containsExactly("read 1", "write 1", "read 2", "write 2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "ledger"})
+    void aFamilyInFlightOutlastsADeployThatAddsOrRenamesItsTurn(String earlierName) {
+        SagaDefinition<Transfer> root = () -> exclusiveIfNamed(Saga.named("root", Transfer.class)
+                .sleep("wait", ofHours(1))
+                .child("middle", Middle.class, transfer -> transfer));
+        turnName = earlierName;
+        SagaRun<Transfer> run = kit.deploy(root, new Middle(), new Leaf()).start(root, new Transfer("a", "1"));
+
+        turnName = "account";
+        kit.deploy(root, new Middle(), new Leaf());
+
+        run.runToEnd().assertStatus(COMPLETED);
+        assertThat(seen).containsExactly("read 1", "write 1");
     }
 
     @ParameterizedTest

@@ -211,7 +211,7 @@ enum PlantedFault {
             Rule.WITHIN_MAX_PER_SECOND, "engine/gate/PermitPool", "if (coolDownNanos > 0)", "if (false)"),
     PAUSE_NEVER_READ(Rule.PAUSE_HOLDS, "engine/gate/ParticipantGate", "? row.paused() : paused", "? false : paused"),
     NO_PAUSE_BETWEEN_TRIALS(Rule.ONE_TRIAL_AT_A_TIME, "participant/Outage", "now + pause", "now"),
-    TRIALS_COUNTED(Rule.TRIALS_USE_NO_ATTEMPT, "machine/Attempts", "&& !Holds.excuses(next, at, undo)", ""),
+    TRIALS_COUNTED(Rule.TRIALS_USE_NO_ATTEMPT, "machine/Attempts", "&& !ofOutage", ""),
     DEAD_NODE_KEEPS_ITS_PERMITS(
             Rule.PERMITS_COME_BACK, "participant/SharedState", "share.until() > now", "share.until() > now - 20_000"),
     TURN_TAKEN_FROM_ANOTHER(Rule.ONE_TURN_AT_A_TIME, "store/InMemoryStore", "sharing.refuses(update.side())", "false"),

@@ -17,6 +17,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.env.StandardEnvironment;
@@ -31,7 +32,7 @@ class ParticipantPropertiesTest {
         public Saga<String> define() {
             return Saga.named("charge", String.class)
                     .step("charge", (order, step) -> {})
-                    .calls("Card-Gateway")
+                    .calls("Card.Gateway")
                     .build();
         }
     }
@@ -44,7 +45,7 @@ class ParticipantPropertiesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            gateway.max-concurrent=5          | The steps call [Card-Gateway]
+            gateway.max-concurrent=5          | The steps call [Card.Gateway]
             card-gateway.max-concurent=5      | A participant has max-concurrent, max-per-second and max-outage
             card.gateway.max-concurrent=5     | saga.participants[a.b]
             card-gateway.max-concurrent=0     | to stop all calls, pause the participant
@@ -58,18 +59,23 @@ class ParticipantPropertiesTest {
                         .hasMessageContaining(cure));
     }
 
-    @Test
-    void anEnvironmentVariableAddsToWhatAFileSays() {
-        Map<String, Object> variables = Map.of("SAGA_PARTICIPANTS_CARDGATEWAY_MAXCONCURRENT", "7");
-        runner.withPropertyValues("saga.participants.card-gateway.max-outage=90")
-                .withInitializer(context -> context.getEnvironment()
-                        .getPropertySources()
-                        .addFirst(new SystemEnvironmentPropertySource(
-                                StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME, variables)))
+    @ParameterizedTest
+    @ValueSource(strings = {"CARDGATEWAY_MAXCONCURENT", "CARD_GATEWAY_MAX_CONCURRENT"})
+    void soDoesAnEnvironmentVariableThatNothingReads(String variable) {
+        withSeven(variable)
+                .run(context ->
+                        assertThat(context.getStartupFailure()).hasMessageContaining("without its punctuation"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CARDGATEWAY_MAXCONCURRENT, .card-gateway", "CARDGATEWAY_MAX_CONCURRENT, [card.gateway]"})
+    void anEnvironmentVariableAddsToWhatAFileSays(String variable, String key) {
+        withSeven(variable)
+                .withPropertyValues("saga.participants" + key + ".max-outage=90")
                 .run(context -> assertThat(context.getBean(SagaOperations.class).participants())
                         .singleElement()
                         .extracting(SagaParticipant::name, SagaParticipant::maxConcurrent, SagaParticipant::maxOutage)
-                        .containsExactly("Card-Gateway", OptionalInt.of(7), Duration.ofSeconds(90)));
+                        .containsExactly("Card.Gateway", OptionalInt.of(7), Duration.ofSeconds(90)));
     }
 
     @Test
@@ -79,5 +85,13 @@ class ParticipantPropertiesTest {
 
         runner.run(context ->
                 assertThat(context.getStartupFailure()).hasMessageContaining("V5__participants_and_turns.sql"));
+    }
+
+    private ApplicationContextRunner withSeven(String variable) {
+        return runner.withInitializer(context -> context.getEnvironment()
+                .getPropertySources()
+                .addFirst(new SystemEnvironmentPropertySource(
+                        StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME,
+                        Map.of("SAGA_PARTICIPANTS_" + variable, "7"))));
     }
 }

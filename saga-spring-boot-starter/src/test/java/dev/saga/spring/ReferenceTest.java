@@ -46,11 +46,9 @@ class ReferenceTest {
         Stream.of(SagaProperties.Participant.class.getDeclaredConstructors()[0].getParameters())
                 .forEach(member -> defaults.put(
                         "saga.participants.<name>." + DataObjectPropertyName.toDashedForm(member.getName()),
-                        member.isAnnotationPresent(DefaultValue.class)
-                                ? member.getAnnotation(DefaultValue.class).value()[0]
-                                : ""));
+                        ""));
 
-        assertThat(metadata.values()).allMatch(property -> property.has("description"));
+assertThat(metadata.values()).allMatch(property -> property.has("description"));
         assertThat(rows("Properties").stream()
                         .collect(toMap(
                                 row -> row.group(1).replace(".<saga-name>", ""),

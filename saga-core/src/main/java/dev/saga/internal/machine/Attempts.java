@@ -113,7 +113,11 @@ final class Attempts {
         next.log(outcome.how(), at, undo, outcome.failure());
         // A late reply is about an attempt that has been counted already.
         boolean isOpen = progress.phase == Phase.RUNNING || progress.phase == Phase.WAITING;
-        boolean counts = !outcome.notCounted() && !Holds.excuses(next, at, undo);
+        boolean ofOutage = Holds.isOfOutage(next, at, undo);
+        if (ofOutage) {
+            Rounds.delayed(next, at, undo);
+        }
+        boolean counts = !outcome.notCounted() && !ofOutage;
         if (isOpen && counts) {
             progress.failures++;
         }

@@ -22,6 +22,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,7 @@ public final class BoundDefinition<C> {
     private final boolean hasPropagators;
     private final Function<Class<?>, SagaModel<?>> children;
     private final List<Optional<StepModel<C>>> models = new ArrayList<>();
+    private volatile @Nullable List<String> childTurnNames;
 
     /** The function finds a child's definition by its class. */
     public BoundDefinition(
@@ -141,7 +143,7 @@ public final class BoundDefinition<C> {
     }
 
     /** Each item's JSON. Whatever is wrong with any of them is thrown here, before the first has run. */
-    List<String> takeList(int index, String context, @Nullable Turn turn) {
+    List<String> takeList(int index, String context, SagaState parent) {
         List<?> items = Objects.requireNonNull(model(index).list()).items().apply(read(context));
         String step = "Step '" + shape.nameOf(index) + "' ";
         if (items == null || items.stream().anyMatch(Objects::isNull)) {
@@ -166,22 +168,46 @@ public final class BoundDefinition<C> {
             }
             if (!forEach) {
                 checkSharesTurn(
-                        step, children.apply(Objects.requireNonNull(model(index).child())), json, turn);
+                        step, children.apply(Objects.requireNonNull(model(index).child())), json, parent);
             }
             list.add(json);
         }
         return list;
     }
 
-    /** A child with a turn of its own could wait for a saga that waits for its parent. */
-    private void checkSharesTurn(String step, SagaModel<?> child, String context, @Nullable Turn ofFamily) {
-        boolean startedBeforeItWasExclusive = saga.exclusivity() != null && !shape.isExclusive();
-        Turn own = startedBeforeItWasExclusive ? null : turnOf(child, context, Turn.Standing.SHARED);
+    /**
+     * A child with a turn of its own could wait for a saga that waits for its parent. A name that a deploy has brought since the family began is not asked of it.
+     */
+    private void checkSharesTurn(String step, SagaModel<?> child, String context, SagaState parent) {
+        Exclusivity<?> declared = child.exclusivity();
+        Turn own = declared != null && parent.childTurnNames.contains(declared.name())
+                ? turnOf(child, context, Turn.Standing.SHARED)
+                : null;
+        Turn ofFamily = parent.turn;
         if (own != null && (ofFamily == null || !ofFamily.queue().equals(own.queue()))) {
             throw new IllegalStateException(
                     step + "would start the child '" + child.name()
                             + "' with an exclusiveBy name or value that no ancestor has. Give the outermost saga the same one, or remove the child's.");
         }
+    }
+
+    /** The {@code exclusiveBy} names of its children, at any depth. */
+    List<String> childTurnNames() {
+        List<String> names = childTurnNames;
+        if (names == null) {
+            // A race only finds the same names twice.
+            names = childTurnNames(saga).distinct().sorted().toList();
+            childTurnNames = names;
+        }
+        return names;
+    }
+
+    private Stream<String> childTurnNames(SagaModel<?> parent) {
+        return parent.steps().stream()
+                .filter(step -> step.child() != null && !step.retired())
+                .map(step -> children.apply(Objects.requireNonNull(step.child())))
+                .flatMap(child -> Stream.concat(
+                        Stream.ofNullable(child.exclusivity()).map(Exclusivity::name), childTurnNames(child)));
     }
 
     /** The turn of a saga that starts with this context; null if it takes none. */

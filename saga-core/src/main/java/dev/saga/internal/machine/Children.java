@@ -46,7 +46,15 @@ public final class Children {
             return new Errand.Tell(link, name, context, order(state, at));
         }
         boolean pastPivot = state.shape.isPastPivot(at.step());
-        return new Errand.Start(link, name, context, state.captured, state.turn, pastPivot, pastPivot || shape.pivot());
+        return new Errand.Start(
+                link,
+                name,
+                context,
+                state.captured,
+                state.turn,
+                state.childTurnNames,
+                pastPivot,
+                pastPivot || shape.pivot());
     }
 
     static boolean isOpen(SagaState state, StepRef at) {

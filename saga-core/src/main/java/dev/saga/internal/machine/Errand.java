@@ -2,6 +2,7 @@ package dev.saga.internal.machine;
 
 import dev.saga.internal.definition.Families;
 import dev.saga.internal.definition.SagaModel;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ public sealed interface Errand {
             String context,
             Map<String, String> captured,
             @Nullable Turn turn,
+            List<String> childTurnNames,
             boolean released,
             boolean mayHavePivot)
             implements InFamily {

@@ -53,6 +53,7 @@ public final class Holds {
         } else if (!isHeld(next.state, at.step(), undo)) {
             boolean failed = next.state.steps[at.step()].any(each ->
                     each.doubt || (each.progress(undo).phase == Phase.READY && each.progress(undo).attempts > 0));
+            Rounds.delayed(next, at, undo);
             Hold hold = new Hold(participant, at.step(), undo, failed, since(next, participant));
             next.state.holds =
                     Stream.concat(next.state.holds.stream(), Stream.of(hold)).toList();
@@ -66,7 +67,7 @@ public final class Holds {
     }
 
     /** Whether a failure is put down to an outage of the participant, and so uses up no attempt. */
-    static boolean excuses(TransitionBuilder next, StepRef at, boolean undo) {
+    static boolean isOfOutage(TransitionBuilder next, StepRef at, boolean undo) {
         String participant = participantOf(next, at);
         return next.state.at(at).progress(undo).trial || (participant != null && next.gate.isDown(participant));
     }

@@ -58,6 +58,7 @@ public final class Machine {
         state.labels = labels;
         state.captured = captured;
         state.turn = turn;
+        state.childTurnNames = asChild == null ? definition.childTurnNames() : asChild.childTurnNames();
         if (ofWorker == null
                 || (turn != null && turn.isPending())
                 || !definition.beginsWithPlainActions()

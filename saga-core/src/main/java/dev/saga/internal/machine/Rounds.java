@@ -11,7 +11,15 @@ final class Rounds {
     static void succeeded(TransitionBuilder next, StepRef at) {
         next.succeed(at);
         next.step(at).action.enter(Phase.ASKING);
+        next.step(at).delayed = false;
         next.state.history.dropRoutine(at.step());
+    }
+
+    /** The step was held, or has failed in an outage. */
+    static void delayed(TransitionBuilder next, StepRef at, boolean undo) {
+        if (!undo && next.shape.step(at.step()).repeats()) {
+            next.step(at).delayed = true;
+        }
     }
 
     static void advance(TransitionBuilder next, StepRef at) {
@@ -27,7 +35,7 @@ final class Rounds {
             step.limit = next.after(next.definition().repeat(at.step()).atMost());
         }
         // A round that fell due in time still runs, however late a node comes to it.
-        boolean roundOwed = step.action.attempts == 0 && step.action.wakeAt <= step.limit;
+        boolean roundOwed = step.delayed || (step.action.attempts == 0 && step.action.wakeAt <= step.limit);
         if (step.limit <= next.now && !roundOwed) {
             Failure failure = Failure.of(
                     SagaFailure.Kind.REJECTED, next.name(at), "Timeout", "The condition did not hold in time.");

@@ -62,6 +62,9 @@ public final class SagaState {
     @Nullable
     Turn turn;
 
+    /** The {@code exclusiveBy} names of its family's children when the outermost saga was started. Never changed. */
+    List<String> childTurnNames = List.of();
+
     /** The text of the column {@code context}; null when it has to be written anew. */
     @Nullable
     String contextColumn;
@@ -106,6 +109,7 @@ public final class SagaState {
         copy.lists = lists;
         copy.holds = holds;
         copy.turn = turn;
+        copy.childTurnNames = childTurnNames;
         copy.contextColumn = contextColumn;
         copy.finished = finished;
         copy.parent = parent;
@@ -294,13 +298,11 @@ public final class SagaState {
         for (StepRef at : where(step -> isTimed(step.undo.phase == Phase.PENDING ? step.action : step.undo))) {
             StepState step = at(at);
             boolean undo = step.undo.phase != Phase.PENDING;
-            if (step.progress(undo).phase == Phase.READY && Holds.isHeld(this, at.step(), undo)) {
-                // A round that has yet to be tried is owed, even past its step's limit.
-                wake = undo || step.limit == 0 || step.action.attempts == 0 ? wake : Math.min(wake, step.limit);
-            } else if (ending == null || (undo && shape.step(at.step()).isChild())) {
+            boolean held = step.progress(undo).phase == Phase.READY && Holds.isHeld(this, at.step(), undo);
+            if (!held && (ending == null || (undo && shape.step(at.step()).isChild()))) {
                 wake = Math.min(wake, step.progress(undo).wakeAt);
                 // The limit is the action's. It may have passed long before a compensation waits.
-                wake = undo || step.limit == 0 ? wake : Math.min(wake, step.limit);
+                wake = undo || step.limit == 0 || step.delayed ? wake : Math.min(wake, step.limit);
             }
         }
         return isTimed(reporting) ? Math.min(wake, reporting.wakeAt) : wake;

@@ -221,10 +221,6 @@ public final class Shape {
         return step(0).flags().contains("l");
     }
 
-    boolean isExclusive() {
-        return step(0).flags().contains("u");
-    }
-
     /** The first stored format that knows all its flags. */
     public int format() {
         return format;

@@ -40,7 +40,8 @@ public final class StateReader {
             "ending",
             "ended",
             "holds",
-            "turn");
+            "turn",
+            "childTurns");
     private static final Set<String> OF_STEP = Set.of(
             "do",
             "undo",
@@ -55,6 +56,7 @@ public final class StateReader {
             "undoPayload",
             "round",
             "until",
+            "delayed",
             "caught",
             "stalled",
             "report",
@@ -142,6 +144,10 @@ public final class StateReader {
         if (format > 1) {
             family(json);
             state.turn = json.has("turn") ? turn(json.required("turn")) : null;
+            state.childTurnNames = json.path("childTurns")
+                    .valueStream()
+                    .map(JsonNode::stringValue)
+                    .toList();
             state.captured = texts(json.path("captured"));
             state.labels = texts(json.path("labels"));
         }
@@ -244,6 +250,7 @@ public final class StateReader {
         step.undoPayload = text(json, "undoPayload");
         step.round = json.path("round").asInt(0);
         step.limit = json.path("until").asLong(0);
+        step.delayed = json.has("delayed");
         step.caught = failure(json.path("caught"));
         step.stalled = json.has("stalled");
         if (json.has("report")) {

@@ -59,6 +59,7 @@ public final class StateWriter {
         texts("captured", state.captured);
         texts("labels", state.labels);
         turn(state.turn);
+        textArray("childTurns", state.childTurnNames);
         int count = state.steps.length;
         while (count > 0
                 && isPlain(state.steps[count - 1], format)
@@ -174,17 +175,14 @@ public final class StateWriter {
         flag("unasked", step.conditionFailed);
         flag("signalled", step.signalled);
         text("payload", step.payload);
-        if (!step.queued.isEmpty()) {
-            json.writeArrayPropertyStart("queued");
-            step.queued.forEach(json::writeString);
-            json.writeEndArray();
-        }
+        textArray("queued", step.queued);
         number("accepted", step.accepted);
         number("applied", step.applied);
         flag("undoSignalled", step.undoSignalled);
         text("undoPayload", step.undoPayload);
         number("round", step.round);
         number("until", step.limit);
+        flag("delayed", step.delayed);
         failure("caught", step.caught);
         flag("stalled", step.stalled);
         if (step.report != null) {
@@ -273,6 +271,14 @@ public final class StateWriter {
             json.writeObjectPropertyStart(name);
             texts.forEach(json::writeStringProperty);
             json.writeEndObject();
+        }
+    }
+
+    private void textArray(String name, List<String> texts) {
+        if (!texts.isEmpty()) {
+            json.writeArrayPropertyStart(name);
+            texts.forEach(json::writeString);
+            json.writeEndArray();
         }
     }
 

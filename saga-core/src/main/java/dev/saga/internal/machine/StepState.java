@@ -48,6 +48,9 @@ final class StepState {
     /** When a step that repeats, or a wait that takes many signals, times out at the latest; 0 until it begins. */
     long limit;
 
+    /** Its participant has delayed the present round, which therefore runs to its end even past the limit. */
+    boolean delayed;
+
     /** The failure that {@code onFailure} gets, once the step's own compensation has run. */
     @Nullable
     Failure caught;
@@ -85,6 +88,7 @@ final class StepState {
         undoPayload = other.undoPayload;
         round = other.round;
         limit = other.limit;
+        delayed = other.delayed;
         caught = other.caught;
         report = other.report;
         stalled = other.stalled;
@@ -130,6 +134,7 @@ final class StepState {
                 && !undoSignalled
                 && round == 0
                 && limit == 0
+                && !delayed
                 && caught == null
                 && report == null
                 && !stalled

@@ -63,6 +63,11 @@ public record Outage(List<FailedAttempt> failures, long since, int trials, long 
         return isDown() ? new Outage(failures, since, trials + 1, now + pause) : this;
     }
 
+    /** Nobody has tried the participant during a pause, so its {@code max-outage} counts from the resume. */
+    public Outage resumedAt(long time) {
+        return isDown() && time > since ? new Outage(failures, time, trials, nextTrial) : this;
+    }
+
     /** Without calls nothing would ever end an outage, and the next one would find its {@code max-outage} used up. */
     public Outage forgottenIfQuiet(Limits limits, long now) {
         long memory = Math.max(limits.maxOutage().toMillis(), SHORTEST_MEMORY_MILLIS);

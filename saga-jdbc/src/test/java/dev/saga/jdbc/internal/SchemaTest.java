@@ -105,7 +105,7 @@ class SchemaTest extends DatabaseFixture {
     @Test
     void aDroppedTableIsReportedAndNotQuietlyMadeAnew() {
         open(pool).close();
-        jdbc.execute("DROP TABLE saga_labels, saga_messages");
+        jdbc.execute("DROP TABLE saga_labels, saga_messages, saga_holds, saga_turns");
         jdbc.execute("DROP TABLE sagas");
 
         assertThatThrownBy(() -> open(pool))

@@ -157,6 +157,9 @@ class SharingTablesTest extends DatabaseFixture {
     void aStartThatCommitsLateNeitherHoldsUpNorJoinsTheSagaThatHasTheTurn() {
         List<SagaRow> late = new ArrayList<>();
         OpenTransaction transaction = holdOpen(pool, () -> late.add(joined()));
+        SagaRow earlier = joined();
+        assertThat(move(earlier, Move.TAKE)).isTrue();
+        assertThat(move(earlier, Move.LEAVE)).isTrue();
         SagaRow prompt = joined();
 
         assertThat(first()).isEqualTo(prompt.id());

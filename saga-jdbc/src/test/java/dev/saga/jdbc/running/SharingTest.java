@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,6 +27,8 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Participants and exclusive sagas on two nodes. */
 class SharingTest extends OnEveryDatabase {
@@ -169,6 +172,31 @@ class SharingTest extends OnEveryDatabase {
         assertThat(seen)
                 .isEqualTo(IntStream.range(0, 40).mapToObj(i -> "o" + i / 2).toList());
         assertThat(mostAtOnce).hasValue(1);
+    }
+
+    @Test
+    void sagasBehindALockedOneLeaveTheWorkersToOtherValues() {
+        TestNode<Order> node =
+                node(saga().exclusiveBy(partner, order -> order.notes().get(0))
+                        .step("post", this::act)
+                        .awaitSignal("go", String.class, LONG, Order::noting)
+                        .onlyIf(order -> order.id().equals("first")));
+        String first = node.start(new Order("first", List.of("account")));
+        node.awaitStatus(first, SagaStatus.WAITING);
+
+        List<String> behind = new TransactionTemplate(new JdbcTransactionManager(jdbc.getDataSource()))
+                .execute(open -> {
+                    node.manager.signal(first, "go", "go");
+                    return CompletableFuture.supplyAsync(() -> {
+                                // Twice as many as the node has workers.
+                                List<String> ids = start(List.of(node), 16);
+                                node.settle(node.start(new Order("other", List.of("another account"))), COMPLETED);
+                                return ids;
+                            })
+                            .join();
+                });
+
+        behind.forEach(id -> node.settle(id, COMPLETED));
     }
 
     @Test

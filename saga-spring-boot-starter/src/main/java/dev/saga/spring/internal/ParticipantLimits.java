@@ -8,17 +8,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.BindHandler;
-import org.springframework.boot.context.properties.bind.Bindable;
-import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
-import org.springframework.boot.context.properties.bind.handler.NoUnboundElementsBindHandler;
-import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
-import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -27,6 +26,10 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class ParticipantLimits extends AbstractMap<String, Limits> {
     private static final String PREFIX = "saga.participants";
+    private static final Set<String> SETTINGS = Set.of("maxconcurrent", "maxpersecond", "maxoutage");
+
+    /** The elements of a property's name that come before are the prefix and the participant. */
+    private static final int FIRST_OF_SETTING = 3;
 
     private final SingletonSupplier<Map<String, Limits>> limits;
 
@@ -42,23 +45,13 @@ public final class ParticipantLimits extends AbstractMap<String, Limits> {
     /** Refuses a limit that would silently not apply: one for a participant that no step calls, or a misspelt one. */
     public static void check(
             Map<String, SagaProperties.Participant> configured, Set<String> called, Environment environment) {
-        try {
-            Binder.get(environment)
-                    .bind(
-                            PREFIX,
-                            Bindable.mapOf(String.class, SagaProperties.Participant.class),
-                            new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter()));
-        } catch (BindException e) {
-            if (!(e.getCause() instanceof UnboundConfigurationPropertiesException unbound)) {
-                throw e;
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+            if (source instanceof IterableConfigurationPropertySource names) {
+                boolean variables = source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
+                names.stream()
+                        .filter(ConfigurationPropertyName.of(PREFIX)::isAncestorOf)
+                        .forEach(name -> requireSetting(name, variables));
             }
-            ConfigurationProperty first =
-                    unbound.getUnboundProperties().iterator().next();
-            throw new InvalidConfigurationPropertyValueException(
-                    first.getName().toString(),
-                    first.getValue(),
-                    "A participant has max-concurrent, max-per-second and max-outage. Write a name with dots as "
-                            + PREFIX + "[a.b].");
         }
         for (String key : configured.keySet()) {
             if (RelaxedNames.meantBy(key, called).isEmpty()) {
@@ -67,6 +60,20 @@ public final class ParticipantLimits extends AbstractMap<String, Limits> {
                         "Add calls(\"" + key + "\") to the steps that it is meant for, or remove the properties."
                                 + (called.isEmpty() ? "" : " The steps call " + called + "."));
             }
+        }
+    }
+
+    /** In a variable, an underscore may also stand for a dash of the setting's name. */
+    private static void requireSetting(ConfigurationPropertyName name, boolean variable) {
+        String setting = IntStream.range(FIRST_OF_SETTING, name.getNumberOfElements())
+                .mapToObj(i -> name.getElement(i, ConfigurationPropertyName.Form.UNIFORM))
+                .collect(Collectors.joining(variable ? "" : "."));
+        if (!SETTINGS.contains(setting)) {
+            throw new InvalidConfigurationPropertyValueException(
+                    name.toString(),
+                    null,
+                    "A participant has max-concurrent, max-per-second and max-outage. Write a name with dots as "
+                            + PREFIX + "[a.b], and in an environment variable without its punctuation.");
         }
     }
 
@@ -88,10 +95,12 @@ public final class ParticipantLimits extends AbstractMap<String, Limits> {
     }
 
     private static Map<String, Limits> match(Map<String, SagaProperties.Participant> configured, Set<String> called) {
-        Map<String, Limits> limits = new HashMap<>();
+        Map<String, SagaProperties.Participant> merged = new HashMap<>();
         // Boot lists the keys of the stronger property source first.
-        configured.forEach((key, given) ->
-                RelaxedNames.meantBy(key, called).forEach(name -> limits.putIfAbsent(name, limitsOf(key, given))));
+        configured.forEach((key, given) -> RelaxedNames.meantBy(key, called)
+                .forEach(name -> merged.merge(name, given, SagaProperties.Participant::orElse)));
+        Map<String, Limits> limits = new HashMap<>();
+        merged.forEach((name, given) -> limits.put(name, limitsOf(name, given)));
         return Map.copyOf(limits);
     }
 }

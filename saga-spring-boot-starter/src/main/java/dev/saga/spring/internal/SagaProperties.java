@@ -68,14 +68,23 @@ public record SagaProperties(
      *
      * @param maxConcurrent Most attempts at once, over all nodes. Unset, no limit.
      * @param maxPerSecond Most attempts begun in a second, over all nodes. It may be a fraction. Unset, no limit.
-     * @param maxOutage How long sagas are held while the participant is down; 0 turns that off. Without a unit, seconds.
+     * @param maxOutage How long sagas are held while the participant is down; 0 turns that off. Without a unit,
+     *     seconds. Unset, an hour.
      */
     public record Participant(
             @Nullable Integer maxConcurrent,
             @Nullable Double maxPerSecond,
 
-            @DefaultValue("1h") @DurationUnit(ChronoUnit.SECONDS)
-            Duration maxOutage) {}
+            @DurationUnit(ChronoUnit.SECONDS) @Nullable Duration maxOutage) {
+
+        /** Two spellings of a name may each set some of the properties. */
+        Participant orElse(Participant weaker) {
+            return new Participant(
+                    maxConcurrent == null ? weaker.maxConcurrent : maxConcurrent,
+                    maxPerSecond == null ? weaker.maxPerSecond : maxPerSecond,
+                    maxOutage == null ? weaker.maxOutage : maxOutage);
+        }
+    }
 
     /**
      * The {@code saga.worker} properties.

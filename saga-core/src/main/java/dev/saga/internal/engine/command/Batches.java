@@ -21,14 +21,14 @@ final class Batches<T, R> {
     private record Batch<T, R>(long since, List<T> items, CompletableFuture<R> answer) {}
 
     private final Platform platform;
-    private final Duration patience;
+    private final Duration timeout;
     private final BiFunction<String, List<T>, CompletableFuture<R>> call;
     private final Map<String, Batch<T, R>> queues = new HashMap<>();
 
-    /** A call that takes longer than the patience is no longer waited for, as its answer may never come. */
-    Batches(Platform platform, Duration patience, BiFunction<String, List<T>, CompletableFuture<R>> call) {
+    /** A call that takes longer than the timeout is no longer waited for, as its answer may never come. */
+    Batches(Platform platform, Duration timeout, BiFunction<String, List<T>, CompletableFuture<R>> call) {
         this.platform = platform;
-        this.patience = patience;
+        this.timeout = timeout;
         this.call = call;
     }
 
@@ -41,7 +41,7 @@ final class Batches<T, R> {
             batch = queues.computeIfAbsent(key, absent -> newBatch());
             batch.items().add(item);
         }
-        if (first || platform.nanoTime() - batch.since() > patience.toNanos()) {
+        if (first || platform.nanoTime() - batch.since() > timeout.toNanos()) {
             flush(key, batch);
         }
         return batch.answer();

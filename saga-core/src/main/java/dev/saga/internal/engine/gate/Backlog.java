@@ -80,7 +80,7 @@ final class Backlog {
         return waiters.size();
     }
 
-    /** It was ahead of all that are left in the queue. */
+    /** Adds a saga that was claimed from the head of the queue, and so comes before those that are still there. */
     void standBy(Object saga, Consumer<Permit> grant) {
         waiters.put(saga, new Waiter(hasQueue() ? queue.firstPlace() : lastServed, 1, grant));
     }

@@ -127,7 +127,7 @@ public final class Gates {
                 .findFirst()
                 .or(() -> wanting.stream().findFirst());
         next.ifPresent(gate -> lastClaimed = gate.name);
-        return next.map(gate -> new HeldClaim(gate, () -> attend(gate)));
+        return next.map(gate -> new HeldClaim(gate, () -> dispatch(gate)));
     }
 
     public boolean wantsClaim() {
@@ -137,7 +137,7 @@ public final class Gates {
     /** From now on no permit is issued, and each is given up when it comes back. */
     public void beginStopping() {
         byName.values().forEach(ParticipantGate::beginStopping);
-        byName.values().forEach(this::attend);
+        byName.values().forEach(this::dispatch);
     }
 
     /** Gives up what is left of this node's shares. The future completes after one try. */
@@ -157,16 +157,16 @@ public final class Gates {
     }
 
     /** Does what follows from a change to the gate. The caller must hold no lock. */
-    void attend(ParticipantGate gate) {
-        ParticipantGate.Agenda agenda = gate.review();
-        agenda.grants().forEach(Runnable::run);
+    void dispatch(ParticipantGate gate) {
+        ParticipantGate.PendingWork work = gate.review();
+        work.grants().forEach(Runnable::run);
         if (gate.wantsClaim()) {
             host.claimHeld();
         }
-        if (agenda.waitNanos() > 0) {
-            attendIn(gate, Math.max(SHORTEST_WAIT_MILLIS, (agenda.waitNanos() - 1) / 1_000_000 + 1));
+        if (work.waitNanos() > 0) {
+            dispatchIn(gate, Math.max(SHORTEST_WAIT_MILLIS, (work.waitNanos() - 1) / 1_000_000 + 1));
         }
-        if (agenda.sync() && !syncs.isBusy()) {
+        if (work.sync() && !syncs.isBusy()) {
             unsynced.add(gate);
             syncIfWanted();
         }
@@ -176,13 +176,13 @@ public final class Gates {
         return byName.values().stream().filter(gate -> gate.wantsClaim() && host.freeSlots(gate.sagaNames) > 0);
     }
 
-    private void attendIn(ParticipantGate gate, long millis) {
+    private void dispatchIn(ParticipantGate gate, long millis) {
         long now = platform.nanoTime();
         long at = now + Math.min(millis, Integer.MAX_VALUE) * 1_000_000;
         Timer pending = timers.get(gate.name);
         if (pending == null || pending.at() - now <= 0 || pending.at() - at > 0) {
             Timer replaced = timers.put(
-                    gate.name, new Timer(at, platform.schedule(Duration.ofNanos(at - now), () -> attend(gate))));
+                    gate.name, new Timer(at, platform.schedule(Duration.ofNanos(at - now), () -> dispatch(gate))));
             if (replaced != null) {
                 replaced.handle().cancel();
             }
@@ -192,7 +192,7 @@ public final class Gates {
     private void syncIfWanted() {
         if (!withdrawn.isDone() && (pollDue || (!failing && !unsynced.isEmpty()))) {
             syncs.run(platform::execute, this::syncNow, () -> {
-                byName.values().forEach(this::attend);
+                byName.values().forEach(this::dispatch);
                 syncIfWanted();
             });
         }

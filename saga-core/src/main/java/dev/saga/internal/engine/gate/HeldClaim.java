@@ -6,14 +6,14 @@ import java.util.Set;
 /** One claim from a participant's queue, with permits set aside for the sagas that it takes. */
 public final class HeldClaim {
     private final ParticipantGate gate;
-    private final Runnable attend;
+    private final Runnable dispatch;
     private final ParticipantGate.Mark mark;
 
     private List<Permit> permits = List.of();
 
-    HeldClaim(ParticipantGate gate, Runnable attend) {
+    HeldClaim(ParticipantGate gate, Runnable dispatch) {
         this.gate = gate;
-        this.attend = attend;
+        this.dispatch = dispatch;
         this.mark = gate.mark();
     }
 
@@ -54,6 +54,6 @@ public final class HeldClaim {
     }
 
     public void end() {
-        attend.run();
+        dispatch.run();
     }
 }

@@ -77,7 +77,7 @@ final class OwnShare {
     }
 
     /** Whether to ask for more, or to give some back, before the next poll. */
-    boolean isAmiss(Permits inUse, boolean hasBacklog) {
+    boolean needsRebalancing(Permits inUse, boolean hasBacklog) {
         Permits free = allowed.minus(inUse);
         boolean hasTooFew = (hasBacklog ? Permits.of(1) : spare.dividedBy(2)).exceeds(free, all);
         return (hasTooFew && !refused)

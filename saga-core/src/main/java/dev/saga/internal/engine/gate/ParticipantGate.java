@@ -34,8 +34,8 @@ final class ParticipantGate {
      * @param grants hand permits to claimed sagas; to be run without any lock
      * @param waitNanos when to look again; 0 for no such time
      */
-    record Agenda(List<Runnable> grants, boolean sync, long waitNanos) {
-        static final Agenda NOTHING = new Agenda(List.of(), false, 0);
+    record PendingWork(List<Runnable> grants, boolean sync, long waitNanos) {
+        static final PendingWork NOTHING = new PendingWork(List.of(), false, 0);
     }
 
     /** How things stood before the store was read. */
@@ -75,7 +75,7 @@ final class ParticipantGate {
     private volatile boolean wantsClaim;
 
     /** It has no limits, no failures and nobody waiting, so attempts that are answered change nothing. */
-    private volatile boolean calm;
+    private volatile boolean idle;
 
     ParticipantGate(
             String name,
@@ -117,8 +117,11 @@ final class ParticipantGate {
                 : null;
     }
 
-    /** Whether a permit that was issued earlier may be used now, for an attempt at this place. */
-    synchronized boolean honours(Permit permit, long place) {
+    /**
+     * Uses a permit that was issued earlier for an attempt at this place. False if a pause or an outage forbids that
+     * now.
+     */
+    synchronized boolean use(Permit permit, long place) {
         if (!permit.trial) {
             backlog.served(place);
         }
@@ -149,13 +152,13 @@ final class ParticipantGate {
         if (sign == Holds.Sign.ANSWERED) {
             outage.answered(clock.getAsLong());
         } else if (sign == Holds.Sign.FAILED) {
-            calm = false;
+            idle = false;
             outage.failed(sagaId, clock.getAsLong());
         }
     }
 
     synchronized void queued(long place) {
-        calm = false;
+        idle = false;
         backlog.added(place);
     }
 
@@ -164,7 +167,7 @@ final class ParticipantGate {
     }
 
     synchronized void setWaiter(Object saga, Backlog.@Nullable Waiter waiter) {
-        calm = false;
+        idle = false;
         backlog.put(saga, waiter);
     }
 
@@ -185,9 +188,9 @@ final class ParticipantGate {
         return pool.issuedBefore(platform.nanoTime() - leaseNanos);
     }
 
-    /** If so, there is nothing to {@link #review}. */
-    boolean isCalm() {
-        return calm;
+    /** Whether callers may skip {@link #review}, which would find nothing to do. */
+    boolean isIdle() {
+        return idle;
     }
 
     /** As of the last {@link #review}. */
@@ -207,7 +210,7 @@ final class ParticipantGate {
 
     /** A saga from the head of the queue waits on this node. */
     synchronized void standBy(Object saga, Consumer<Permit> grant) {
-        calm = false;
+        idle = false;
         backlog.standBy(saga, grant);
     }
 
@@ -224,19 +227,19 @@ final class ParticipantGate {
         return new Mark(backlog.mark(), decisions);
     }
 
-    synchronized Agenda review() {
+    synchronized PendingWork review() {
         long nanos = platform.nanoTime();
         boolean news = trialEnded || outage.isNews();
-        calm = !limits.any()
+        idle = !limits.any()
                 && backlog.isEmpty()
                 && !news
                 && trial == null
                 && outage.current().failures().isEmpty();
         if (backlog.isEmpty() || mode() == Mode.CLOSED) {
             wantsClaim = false;
-            return news || (limits.any() && share.isAmiss(pool.inUse(nanos), false))
-                    ? new Agenda(List.of(), true, 0)
-                    : Agenda.NOTHING;
+            return news || (limits.any() && share.needsRebalancing(pool.inUse(nanos), false))
+                    ? new PendingWork(List.of(), true, 0)
+                    : PendingWork.NOTHING;
         }
         List<Runnable> grants = new ArrayList<>();
         for (boolean granted = true; granted && available() > 0; ) {
@@ -250,14 +253,14 @@ final class ParticipantGate {
         wantsClaim = claimable() > 0;
         long waitNanos = pool.nanosUntilAvailable(share.allowed(nanos), nanos);
         if (mode() == Mode.OPEN) {
-            return new Agenda(grants, news || share.isAmiss(pool.inUse(nanos), true), waitNanos);
+            return new PendingWork(grants, news || share.needsRebalancing(pool.inUse(nanos), true), waitNanos);
         }
         long now = clock.getAsLong();
         long untilTrial = outage.current().nextTrial() - now;
         long untilChange = Math.min(
                 untilTrial > 0 ? untilTrial : Long.MAX_VALUE, outage.current().endOfHolding(limits) - now);
         boolean asksForTrial = untilTrial <= 0 && !share.hasTrial(nanos) && !trialRefused;
-        return new Agenda(
+        return new PendingWork(
                 grants, news || asksForTrial, waitNanos > 0 ? waitNanos : TimeUnit.MILLISECONDS.toNanos(untilChange));
     }
 
@@ -266,12 +269,12 @@ final class ParticipantGate {
         long now = clock.getAsLong();
         long nanos = platform.nanoTime();
         SharedState stored = SharedState.parse(row.state());
-        calm = false;
+        idle = false;
         everRead = true;
         readAt = nanos;
         paused = mark.decisions() == decisions ? row.paused() : paused;
         backlog.read(queue, mark.backlog(), isPoll);
-        outage.read(stored.outage(), limits, now);
+        outage.read(row.paused() ? stored.outage() : stored.outage().resumedAt(row.decidedAt()), limits, now);
         boolean countsTrial =
                 trialEnded && stored.shareOf(node).filter(Share::trial).isPresent();
         Outage merged = countsTrial ? outage.current().afterTrial(now) : outage.current();
@@ -295,7 +298,7 @@ final class ParticipantGate {
         pool.paceAt(plan.proposal().pace());
         outage.written(plan.after(), plan.seen(), clock.getAsLong());
         trialEnded &= !plan.endsTrial();
-        calm = false;
+        idle = false;
     }
 
     private OwnShare.Needs needs(Outage merged, List<Share> others, int freeSlots, long now) {

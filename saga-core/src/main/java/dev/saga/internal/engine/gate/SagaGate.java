@@ -92,7 +92,7 @@ public final class SagaGate implements Gate {
             held.merge(participant, 1, Integer::sum);
             return Entry.HELD;
         }
-        if (!gate.isCalm()) {
+        if (!gate.isIdle()) {
             changed.add(gate);
         }
         ofAttempts.put(attempt, keep(permit));
@@ -114,7 +114,7 @@ public final class SagaGate implements Gate {
         synchronized (this) {
             giveBackSpare();
         }
-        attend();
+        dispatch();
     }
 
     /** The transition is durable. A saga that has lost its claim by it is now in the queues that hold it. */
@@ -126,7 +126,7 @@ public final class SagaGate implements Gate {
                 state.holds().forEach(hold -> changing(hold.participant()).queued(hold.place(state.startedAt())));
             }
         }
-        attend();
+        dispatch();
     }
 
     /** An attempt is launched. It lacks a permit if it was recorded by the insert, or by a write that came late. */
@@ -152,7 +152,7 @@ public final class SagaGate implements Gate {
                         .setWaiter(this, new Backlog.Waiter(hold.place(state.startedAt()), attempts, this::granted));
             }
         }
-        attend();
+        dispatch();
     }
 
     /** Asked on the attempt's thread, just before its call. */
@@ -163,7 +163,7 @@ public final class SagaGate implements Gate {
                 : gates.gate(permit.participant).begin(permit);
     }
 
-    /** No other saga is told of the free permit before {@link #attend}, so that this one's next step keeps its place. */
+    /** No other saga is told of the free permit before {@link #dispatch}, so that this one's next step keeps its place. */
     public synchronized void ended(AttemptId attempt, Outcome outcome) {
         Permit permit = ofAttempts.remove(attempt);
         if (permit != null) {
@@ -173,7 +173,7 @@ public final class SagaGate implements Gate {
                     sagaId,
                     Holds.signOf(Objects.requireNonNull(shape), attempt, outcome),
                     outcome instanceof Outcome.Succeeded || outcome instanceof Outcome.Rejected);
-            if (!gate.isCalm()) {
+            if (!gate.isIdle()) {
                 changed.add(gate);
             }
         }
@@ -198,27 +198,27 @@ public final class SagaGate implements Gate {
     }
 
     /** Lets the gates act on this saga's changes. */
-    public void attend() {
-        List<ParticipantGate> toAttend;
+    public void dispatch() {
+        List<ParticipantGate> toDispatch;
         synchronized (this) {
             if (changed.isEmpty()) {
                 return;
             }
-            toAttend = List.copyOf(changed);
+            toDispatch = List.copyOf(changed);
             changed.clear();
         }
-        toAttend.forEach(gates::attend);
+        toDispatch.forEach(gates::dispatch);
     }
 
     private void granted(Permit permit) {
         accept(permit);
-        attend();
+        dispatch();
         onGrant.run();
     }
 
     private @Nullable Permit takeSpare(ParticipantGate gate, long place) {
         Optional<Permit> usable = spare.stream()
-                .filter(each -> each.participant.equals(gate.name) && gate.honours(each, place))
+                .filter(each -> each.participant.equals(gate.name) && gate.use(each, place))
                 .findFirst();
         usable.ifPresent(spare::remove);
         return usable.orElse(null);

@@ -37,6 +37,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
@@ -169,7 +170,7 @@ final class ClaimedSaga implements Attempt.Owner {
         platform.execute(this::cycle);
     }
 
-    /** The same for one that was claimed ahead of its permit. If that does not come soon, it is held again. */
+    /** Begins a saga that was claimed before a permit is free. If none comes soon, the saga is held again. */
     void standBy(String participant) {
         takenOver = true;
         nextLook = platform.schedule(LONGEST_STAND_BY, this::lookAgain);
@@ -201,7 +202,7 @@ final class ClaimedSaga implements Attempt.Owner {
         if (enterCycle()) {
             cycle();
         }
-        gate.attend();
+        gate.dispatch();
     }
 
     @Override
@@ -393,15 +394,35 @@ final class ClaimedSaga implements Attempt.Owner {
     /** A saga that is woken meanwhile has a new version, so the fence refuses a write that rests on this answer. */
     private void askForTurn(Turn turn) {
         long version = row.version();
-        Futures.of(() -> host.turns().isFirst(id, turn.queue()))
-                .whenComplete((first, error) -> guarded(() -> {
-                    if (error == null) {
-                        turnAnswer = new TurnAnswer(version, first);
-                        platform.execute(this::cycle);
-                    } else {
-                        retry();
-                    }
-                }));
+        CompletableFuture<Boolean> answer = Futures.of(() -> host.turns().isFirst(id, turn.queue()));
+        // The first saga's row may be locked for long, and those behind it must not keep every worker meanwhile.
+        CompletableFuture<Boolean> inTime = new CompletableFuture<>();
+        Platform.Handle timer = platform.schedule(Duration.ofMillis(pollMillis), () -> inTime.complete(false));
+        answer.whenComplete((first, error) -> inTime.complete(error == null));
+        inTime.thenAccept(answered -> guarded(() -> {
+            timer.cancel();
+            if (!answered) {
+                giveSlotBack();
+            }
+            answer.whenComplete((first, error) -> guarded(() -> turnAnswered(version, first, error)));
+        }));
+    }
+
+    private void turnAnswered(long version, @Nullable Boolean first, @Nullable Throwable error) {
+        if (error == null) {
+            turnAnswer = new TurnAnswer(version, Objects.requireNonNull(first));
+            platform.execute(this::cycle);
+            return;
+        }
+        if (Futures.cause(error) instanceof SagaStoreException) {
+            store.health().failed(Futures.cause(error));
+        } else if (retries == 0) {
+            EngineLog.warnIf(
+                    platform.logsIncidents(),
+                    "Saga " + id + " cannot tell whether it has its turn, and keeps asking.",
+                    Futures.cause(error));
+        }
+        retry();
     }
 
     private void write(Checkpoint checkpoint) {

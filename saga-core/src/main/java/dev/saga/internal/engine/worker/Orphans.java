@@ -67,9 +67,10 @@ final class Orphans {
     /** Ends this node's record. It waits for an announcement under way, which would otherwise restore the record. */
     synchronized CompletableFuture<?> withdraw() {
         withdrawn = true;
-        return announcing.thenComposeAsync(
+        CompletableFuture<?> recordEnded = announcing.thenComposeAsync(
                 earlier -> store.store().announce(new LiveNode(nodeId, Map.of()), Duration.ZERO),
                 store.platform()::execute);
+        return recordEnded.thenCompose(ended -> strays.whenIdle());
     }
 
     private CompletableFuture<?> sweep() {

@@ -1,14 +1,18 @@
 package dev.saga.internal.engine.worker;
 
+import dev.saga.SagaStoreException;
 import dev.saga.internal.engine.platform.SingleFlight;
 import dev.saga.internal.store.Claim;
 import dev.saga.internal.store.SharingStore;
+import dev.saga.internal.support.EngineLog;
+import dev.saga.internal.support.Futures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Finds waiting sagas that nobody would wake: those held for a participant that their definition no longer calls, those
@@ -24,6 +28,7 @@ final class Strays {
     private final SingleFlight sweeps;
 
     private volatile long nextSweep;
+    private volatile CompletableFuture<Void> lastSweep = CompletableFuture.completedFuture(null);
 
     Strays(WorkerStore store, Set<String> names, ClaimedSagas sagas, long maxBytes) {
         this.store = store;
@@ -43,21 +48,31 @@ final class Strays {
         }
     }
 
+    /** Completes when no sweep uses a connection any more. */
+    CompletableFuture<Void> whenIdle() {
+        return lastSweep;
+    }
+
     private void sweep(Predicate<String> isDefinedAnywhere) {
         SharingStore sharing = store.store().sharing();
         sweeps.giveUpAfter(store.settings().lease());
+        if (sweeps.isBusy() || sagas.isStopping()) {
+            return;
+        }
+        CompletableFuture<Void> ended = new CompletableFuture<>();
+        lastSweep = ended;
         // A failure here may be a slow query's, so it is not taken for an outage.
         sweeps.run(
                 store.platform()::execute,
-                () -> sharing.tidy()
-                        .thenCompose(queues -> inTurn(queues, sagas.turns()::wakeFirst))
+                () -> logFailure(() -> sharing.tidy()
+                        .thenCompose(queues -> oneByOne(queues, sagas.turns()::wakeFirst))
                         .thenCompose(woken -> sharing.held())
-                        .thenCompose(held -> inTurn(
+                        .thenCompose(held -> oneByOne(
                                 held.stream()
                                         .filter(each -> isStray(each, isDefinedAnywhere))
                                         .toList(),
-                                stray -> release(stray, isDefinedAnywhere))),
-                () -> {});
+                                stray -> release(stray, isDefinedAnywhere)))),
+                () -> ended.complete(null));
     }
 
     private boolean isStray(SharingStore.Held held, Predicate<String> isDefinedAnywhere) {
@@ -87,11 +102,24 @@ final class Strays {
                 });
     }
 
-    private static <T> CompletableFuture<?> inTurn(List<T> items, Function<T, CompletableFuture<?>> work) {
+    /** One that fails does not keep the others waiting, and the next sweep finds it again. */
+    private <T> CompletableFuture<?> oneByOne(List<T> items, Function<T, CompletableFuture<?>> work) {
         CompletableFuture<?> done = CompletableFuture.completedFuture(null);
         for (T item : items) {
-            done = done.thenCompose(earlier -> work.apply(item).thenRun(() -> {}));
+            done = done.thenCompose(earlier -> logFailure(() -> work.apply(item)));
         }
         return done;
+    }
+
+    /** An outage of the store is logged by those who write to it. */
+    private CompletableFuture<?> logFailure(Supplier<CompletableFuture<?>> work) {
+        return Futures.of(() -> work.get().thenRun(() -> {})).exceptionally(error -> {
+            Throwable cause = Futures.cause(error);
+            EngineLog.warnIf(
+                    store.platform().logsIncidents() && !(cause instanceof SagaStoreException),
+                    "A waiting saga could not be woken. The next sweep tries again.",
+                    cause);
+            return null;
+        });
     }
 }

@@ -63,7 +63,7 @@ public enum Migration {
                     "place",
                     "trial_place",
                     "held_since"),
-            new Table("saga_turns", "saga_key", "queue", "place", "saga_id"));
+            new Table("saga_turns", "saga_key", "queue", "place", "saga_id", "holder"));
 
     private final int version;
     private final String description;

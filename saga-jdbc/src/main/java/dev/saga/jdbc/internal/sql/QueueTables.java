@@ -12,7 +12,9 @@ import java.util.UUID;
 /** The tables {@code saga_holds} and {@code saga_turns}: their names, and standard SQL to enter and leave them. */
 public record QueueTables(String holds, String turns, Dialect dialect) {
 
-    /** The place of the saga that has the turn. It comes first, and the table's unique key lets only one have it. */
+    /**
+     * The place of the saga that has the turn. It comes first. The unique column {@code holder} lets only one have it.
+     */
     private static final int PLACE_OF_TURN = -1;
 
     /** What follows FROM to read a participant's queue for sagas of so many names, up to its LIMIT. */
@@ -73,7 +75,7 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
         }
         if (!taking.isEmpty()) {
             session.update(
-                    "UPDATE " + turns + dialect.using("PRIMARY") + " SET place = " + PLACE_OF_TURN
+                    "UPDATE " + turns + dialect.using("PRIMARY") + " SET holder = queue, place = " + PLACE_OF_TURN
                             + " WHERE saga_key IN (" + Session.marks(taking.size()) + ")",
                     taking);
         }
