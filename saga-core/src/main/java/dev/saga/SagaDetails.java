@@ -16,8 +16,8 @@ public interface SagaDetails {
     List<Step> steps();
 
     /**
-     * What happened, oldest first. At most 100 entries: routine ones are dropped before signals and operators' acts,
-     * and only the last 12 steps that succeeded on their first attempt are listed.
+     * What happened, oldest first. Every decision of an operator is kept, and at most 100 other entries: routine ones
+     * are dropped before signals, and only the last 12 steps that succeeded on their first attempt are listed.
      */
     List<Entry> timeline();
 
@@ -106,6 +106,11 @@ public interface SagaDetails {
 
         /** Whether it may have taken effect although no success is stored. */
         boolean inDoubt();
+
+        /** As {@link Step#stopped()}. */
+        default boolean stopped() {
+            return false;
+        }
     }
 
     /** One step, and how far it has come. */
@@ -172,6 +177,13 @@ public interface SagaDetails {
         default boolean firstOf() {
             return false;
         }
+
+        /**
+         * Whether it was cut short: the saga turned back while it waited, or was abandoned before it was over. Its status is then {@code FAILED}, or the one that it had.
+         */
+        default boolean stopped() {
+            return false;
+        }
     }
 
     /** One line of the timeline. */
@@ -200,6 +212,11 @@ public interface SagaDetails {
         /** The position of the item or child that it concerns, from 0; empty unless the step has a list. */
         default OptionalInt item() {
             return OptionalInt.empty();
+        }
+
+        /** The result that an operator gave, unmasked. In place of over 1,000 characters, a text that says how many. */
+        default Optional<String> resultJson() {
+            return Optional.empty();
         }
     }
 
@@ -292,6 +309,8 @@ public interface SagaDetails {
         /** The saga ended undone. */
         COMPENSATED,
         /** An {@code onFailure} let the saga go on past a failure. */
-        CAUGHT
+        CAUGHT,
+        /** An operator asked to cancel a saga that had turned back already, which changed nothing. */
+        CANCEL_NOTED
     }
 }

@@ -18,7 +18,7 @@ public interface SagaOperations {
     boolean resolve(String incidentId, Resolution resolution);
 
     /**
-     * Like {@link SagaManager#cancel}, and records who asked.
+     * Like {@link SagaManager#cancel}, and records who asked, also if the saga has turned back already.
      *
      * @return false once it has ended or its pivot has begun
      * @throws SagaNotFoundException if there is no such saga
@@ -29,8 +29,9 @@ public interface SagaOperations {
     Optional<SagaDetails> details(String sagaId);
 
     /**
-     * Reads one page of the sagas that match, newest first. Paging shows no saga twice, however many start meanwhile.
-     * It reads what is committed, and joins no transaction.
+     * Reads one page of the sagas that match, newest first. A search by failure reads at most 5,000 sagas for a page,
+     * which may then be short and yet have a cursor. Paging shows no saga twice, however many start meanwhile. It reads
+     * what is committed, and joins no transaction.
      */
     SagaPage search(SagaQuery query);
 
@@ -45,8 +46,8 @@ public interface SagaOperations {
 
     /**
      * Retries each incident of every {@link SagaStatus#STUCK} saga that matches, once, even if the saga gets stuck
-     * again meanwhile. It goes through all pages, from the query's cursor if it has one; the limit only sizes them. If
-     * it throws half way, the retries so far stand.
+     * again meanwhile. A filter by failure also picks the incidents. It goes through all pages, from the query's cursor
+     * if it has one; the limit only sizes them. If it throws half way, the retries so far stand.
      *
      * @return how many incidents this call retried, not counting those that someone else settled first
      */

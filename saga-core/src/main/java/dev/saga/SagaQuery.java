@@ -1,5 +1,6 @@
 package dev.saga;
 
+import dev.saga.internal.definition.FailureFilter;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -20,9 +21,11 @@ public final class SagaQuery {
     private static final int MAX_LIMIT = 500;
 
     private static final Pattern CURSOR = Pattern.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
-    private static final SagaQuery ALL = new SagaQuery(Set.of(), null, null, null, null, null, null, null, null, 50);
+    private static final SagaQuery ALL =
+            new SagaQuery(Set.of(), FailureFilter.NONE, null, null, null, null, null, null, null, null, 50);
 
     private final Set<SagaStatus> statuses;
+    private final FailureFilter failure;
     private final Map.@Nullable Entry<String, String> label;
     private final @Nullable String parent;
     private final @Nullable String name;
@@ -35,6 +38,7 @@ public final class SagaQuery {
 
     private SagaQuery(
             Set<SagaStatus> statuses,
+            FailureFilter failure,
             Map.@Nullable Entry<String, String> label,
             @Nullable String parent,
             @Nullable String name,
@@ -45,6 +49,7 @@ public final class SagaQuery {
             @Nullable String cursor,
             int limit) {
         this.statuses = statuses;
+        this.failure = failure;
         this.label = label;
         this.parent = parent;
         this.name = name;
@@ -64,46 +69,94 @@ public final class SagaQuery {
     /** Sagas in any of these statuses; with none given, in any status. */
     public SagaQuery withStatus(SagaStatus... anyOf) {
         return new SagaQuery(
-                Set.copyOf(Arrays.asList(anyOf)), label, parent, name, key, id, from, before, cursor, limit);
+                Set.copyOf(Arrays.asList(anyOf)), failure, label, parent, name, key, id, from, before, cursor, limit);
     }
 
     /** Sagas with exactly this name. Spaces around it are ignored. */
     public SagaQuery withName(String sagaName) {
-        return new SagaQuery(statuses, label, parent, sagaName.strip(), key, id, from, before, cursor, limit);
+        return new SagaQuery(statuses, failure, label, parent, sagaName.strip(), key, id, from, before, cursor, limit);
     }
 
     /** The saga with exactly this key. */
     public SagaQuery withKey(IdempotencyKey key) {
         return new SagaQuery(
-                statuses, label, parent, name, Objects.requireNonNull(key, "key"), id, from, before, cursor, limit);
+                statuses,
+                failure,
+                label,
+                parent,
+                name,
+                Objects.requireNonNull(key, "key"),
+                id,
+                from,
+                before,
+                cursor,
+                limit);
     }
 
     /** The saga with this id, in any letter case. Spaces around it are ignored; text that is no id finds nothing. */
     public SagaQuery withId(String sagaId) {
-        return new SagaQuery(statuses, label, parent, name, key, tidy(sagaId), from, before, cursor, limit);
+        return new SagaQuery(statuses, failure, label, parent, name, key, tidy(sagaId), from, before, cursor, limit);
     }
 
     /** The children of the saga with this id, which is read as {@link #withId} reads one. */
     public SagaQuery withParent(String sagaId) {
-        return new SagaQuery(statuses, label, tidy(sagaId), name, key, id, from, before, cursor, limit);
+        return new SagaQuery(statuses, failure, label, tidy(sagaId), name, key, id, from, before, cursor, limit);
     }
 
     /** Sagas that have exactly this value under this label. Spaces around the label's name are ignored. */
     public SagaQuery withLabel(String label, String value) {
         return new SagaQuery(
-                statuses, Map.entry(label.strip(), value), parent, name, key, id, from, before, cursor, limit);
+                statuses, failure, Map.entry(label.strip(), value), parent, name, key, id, from, before, cursor, limit);
+    }
+
+    /**
+     * Sagas whose failure is at this step. A stuck saga's failures are its incidents, of which one must pass all filters
+     * by failure. Any other saga's is why it turned back. Spaces around the name are ignored.
+     */
+    public SagaQuery withFailureStep(String step) {
+        return with(new FailureFilter(step.strip(), failure.compensation(), failure.kind()));
+    }
+
+    /** Sagas whose {@linkplain #withFailureStep failure} is a compensation's, or for false is not. */
+    public SagaQuery withFailureInCompensation(boolean compensation) {
+        return with(new FailureFilter(failure.step(), compensation, failure.kind()));
+    }
+
+    /** Sagas whose {@linkplain #withFailureStep failure} is of this kind. */
+    public SagaQuery withFailureKind(SagaFailure.Kind kind) {
+        return with(new FailureFilter(failure.step(), failure.compensation(), Objects.requireNonNull(kind, "kind")));
     }
 
     /** Sagas started at this time or later. */
     public SagaQuery withStartedFrom(Instant time) {
         return new SagaQuery(
-                statuses, label, parent, name, key, id, Objects.requireNonNull(time, "time"), before, cursor, limit);
+                statuses,
+                failure,
+                label,
+                parent,
+                name,
+                key,
+                id,
+                Objects.requireNonNull(time, "time"),
+                before,
+                cursor,
+                limit);
     }
 
     /** Sagas started before this time. */
     public SagaQuery withStartedBefore(Instant time) {
         return new SagaQuery(
-                statuses, label, parent, name, key, id, from, Objects.requireNonNull(time, "time"), cursor, limit);
+                statuses,
+                failure,
+                label,
+                parent,
+                name,
+                key,
+                id,
+                from,
+                Objects.requireNonNull(time, "time"),
+                cursor,
+                limit);
     }
 
     /**
@@ -117,7 +170,7 @@ public final class SagaQuery {
             throw new IllegalArgumentException(
                     "The cursor is malformed. Pass the next cursor of the previous page, or none for the first page.");
         }
-        return new SagaQuery(statuses, label, parent, name, key, id, from, before, tidied, limit);
+        return new SagaQuery(statuses, failure, label, parent, name, key, id, from, before, tidied, limit);
     }
 
     /**
@@ -130,7 +183,7 @@ public final class SagaQuery {
             throw new IllegalArgumentException("The limit must be from 1 to " + MAX_LIMIT + ", but is " + limit
                     + ". Use the cursor to read more.");
         }
-        return new SagaQuery(statuses, label, parent, name, key, id, from, before, cursor, limit);
+        return new SagaQuery(statuses, failure, label, parent, name, key, id, from, before, cursor, limit);
     }
 
     /** The statuses that pass; empty if all do. */
@@ -163,6 +216,21 @@ public final class SagaQuery {
         return Optional.ofNullable(label);
     }
 
+    /** The step of the failure to find, if set. */
+    public Optional<String> failureStep() {
+        return Optional.ofNullable(failure.step());
+    }
+
+    /** Whether the failure to find is a compensation's, if set. */
+    public Optional<Boolean> failureInCompensation() {
+        return Optional.ofNullable(failure.compensation());
+    }
+
+    /** The kind of the failure to find, if set. */
+    public Optional<SagaFailure.Kind> failureKind() {
+        return Optional.ofNullable(failure.kind());
+    }
+
     /** The earliest start that passes, if set. */
     public Optional<Instant> startedFrom() {
         return Optional.ofNullable(from);
@@ -193,9 +261,23 @@ public final class SagaQuery {
         return parts().hashCode();
     }
 
+    private SagaQuery with(FailureFilter other) {
+        return new SagaQuery(statuses, other, label, parent, name, key, id, from, before, cursor, limit);
+    }
+
     private List<Object> parts() {
         return List.of(
-                statuses, label(), parent(), name(), key(), id(), startedFrom(), startedBefore(), cursor(), limit);
+                statuses,
+                failure,
+                label(),
+                parent(),
+                name(),
+                key(),
+                id(),
+                startedFrom(),
+                startedBefore(),
+                cursor(),
+                limit);
     }
 
     private static String tidy(String text) {

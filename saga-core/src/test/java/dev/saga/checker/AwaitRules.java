@@ -30,11 +30,18 @@ final class AwaitRules {
         if (!hadStatus(story, await.status(), from, await.answered())) {
             story.report(Rule.AWAIT_IS_TRUE, await + " tells of a status that the saga did not have");
         }
+        // A node that freezes after its stop is still stopped when it thaws.
+        long since = story.faults.stream()
+                .filter(fault -> fault.kind() == Fault.Kind.PAUSE
+                        && fault.hits(await.node())
+                        && fault.overlaps(await.sent(), await.answered()))
+                .mapToLong(Fault::from)
+                .reduce(await.sent(), Math::min);
         boolean stopped = any(
                 story.faults,
                 fault -> fault.kind() == Fault.Kind.STOP
                         && fault.hits(await.node())
-                        && fault.overlaps(await.sent(), await.answered()));
+                        && fault.overlaps(since, await.answered()));
         if (!isSettled(await.status()) && await.answered() < await.sent() + await.timeout() && !stopped) {
             story.report(Rule.AWAIT_IS_TRUE, await + " gave up before its timeout");
         }

@@ -15,6 +15,7 @@ import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.engine.shared.Propagators;
 import dev.saga.internal.json.Contexts;
 import dev.saga.internal.store.SagaCatalog;
+import dev.saga.internal.store.SagaCensus;
 import dev.saga.internal.store.SagaStore;
 import dev.saga.jdbc.internal.JdbcSagaStore;
 import dev.saga.jdbc.internal.JdbcSettings;
@@ -162,6 +163,13 @@ public final class SagaAutoConfiguration {
     }
 
     @Bean
+    @ConditionalOnBean(JdbcSagaStore.class)
+    @ConditionalOnMissingBean
+    SagaCensus sagaCensus(JdbcSagaStore store) {
+        return store.census();
+    }
+
+    @Bean
     @ConditionalOnBean(SagaCatalog.class)
     @ConditionalOnMissingBean
     SagaOperations sagaOperations(Engine engine, SagaCatalog catalog) {
@@ -214,9 +222,7 @@ public final class SagaAutoConfiguration {
             if (sagas.hasTransactionalStep() && beans.getBeanNamesForType(JdbcSagaStore.class).length > 0) {
                 new SagaDatabase(beans).transactionManager();
             }
-            if (definitions.names().stream()
-                    .anyMatch(name ->
-                            !definitions.named(name).saga().labels().names().isEmpty())) {
+            if (!definitions.labelNames().isEmpty()) {
                 beans.getBeanProvider(JdbcSagaStore.class).ifAvailable(store -> store.requireSideTables("Labels"));
             }
             ParticipantLimits.check(

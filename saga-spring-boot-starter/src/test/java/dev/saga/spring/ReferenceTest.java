@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -45,10 +44,9 @@ class ReferenceTest {
         defaults.remove("saga.participants");
         Stream.of(SagaProperties.Participant.class.getDeclaredConstructors()[0].getParameters())
                 .forEach(member -> defaults.put(
-                        "saga.participants.<name>." + DataObjectPropertyName.toDashedForm(member.getName()),
-                        ""));
+                        "saga.participants.<name>." + DataObjectPropertyName.toDashedForm(member.getName()), ""));
 
-assertThat(metadata.values()).allMatch(property -> property.has("description"));
+        assertThat(metadata.values()).allMatch(property -> property.has("description"));
         assertThat(rows("Properties").stream()
                         .collect(toMap(
                                 row -> row.group(1).replace(".<saga-name>", ""),

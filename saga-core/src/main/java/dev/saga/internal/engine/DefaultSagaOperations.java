@@ -10,6 +10,7 @@ import dev.saga.SagaPage;
 import dev.saga.SagaParticipant;
 import dev.saga.SagaQuery;
 import dev.saga.SagaStatus;
+import dev.saga.internal.definition.FailureFilter;
 import dev.saga.internal.definition.OperatorDecision;
 import dev.saga.internal.engine.shared.Ids;
 import dev.saga.internal.engine.shared.Views;
@@ -55,13 +56,7 @@ public record DefaultSagaOperations(Engine engine, SagaCatalog catalog) implemen
 
     @Override
     public SagaPage search(SagaQuery query) {
-        // One row more than the page holds tells whether there is another page.
-        List<SagaRow> rows = catalog.search(query, query.limit() + 1);
-        return new Page(
-                rows.stream().limit(query.limit()).map(Views::execution).toList(),
-                rows.size() > query.limit()
-                        ? Optional.of(rows.get(query.limit() - 1).id())
-                        : Optional.empty());
+        return new Searches(catalog).page(query);
     }
 
     @Override
@@ -80,6 +75,7 @@ public record DefaultSagaOperations(Engine engine, SagaCatalog catalog) implemen
             return 0;
         }
         Resolution retry = Resolution.retry().by(actor).because(reason);
+        FailureFilter picked = FailureFilter.of(query);
         int retried = 0;
         // The cursor only moves towards older sagas, so one that gets stuck again is not met twice.
         Optional<SagaQuery> next = Optional.of(query.withStatus(SagaStatus.STUCK));
@@ -87,7 +83,7 @@ public record DefaultSagaOperations(Engine engine, SagaCatalog catalog) implemen
             SagaPage page = search(next.get());
             for (SagaExecution saga : page.sagas()) {
                 for (Incident incident : saga.incidents()) {
-                    retried += retry(incident, retry) ? 1 : 0;
+                    retried += picked.passes(incident) && retry(incident, retry) ? 1 : 0;
                 }
             }
             next = page.nextCursor().map(next.get()::withCursor);
@@ -118,6 +114,4 @@ public record DefaultSagaOperations(Engine engine, SagaCatalog catalog) implemen
             return false;
         }
     }
-
-    private record Page(List<SagaExecution> sagas, Optional<String> nextCursor) implements SagaPage {}
 }

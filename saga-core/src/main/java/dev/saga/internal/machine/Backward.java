@@ -149,6 +149,7 @@ final class Backward {
                     && phase == Phase.WAITING
                     && step.payload == null;
             step.action.enter(at.isItem() && step.action.attempts == 0 ? Phase.PENDING : Phase.FAILED);
+            step.stopped = step.action.phase == Phase.FAILED;
             step.limit = 0;
         }
     }

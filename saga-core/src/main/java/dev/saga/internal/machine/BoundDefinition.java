@@ -386,6 +386,32 @@ public final class BoundDefinition<C> {
         return hasStep(index) && (model(index).signal() != null || model(index).result() != null);
     }
 
+    /** The class of the result that an operator may give; null if it cannot be told. It may call the step's function. */
+    @Nullable
+    Class<?> resultType(int index, String context, @Nullable String item) {
+        if (model(index).signal() != null) {
+            return payloadType(index, false);
+        }
+        StepModel.Result<C> onResult = Objects.requireNonNull(model(index).result());
+        Class<?> type = model(index).child() != null ? itemType(index) : onResult.type();
+        return type != null
+                ? type
+                : OperatorResults.typeTakenBy(
+                        value -> onResult.function().apply(read(context), readItem(index, item), value),
+                        onResult.loader());
+    }
+
+    /** Null for a result that only its function could take. */
+    @Nullable
+    String jsonOf(Object result) {
+        try {
+            return contexts.writePayload(result, null);
+        } catch (InvalidSagaContextException unwritable) {
+            Throwables.rethrowCrash(unwritable);
+            return null;
+        }
+    }
+
     String withOperatorsResult(int index, String context, @Nullable String item, Object result) {
         if (model(index).signal() != null) {
             return withSignal(index, context, contexts.writePayload(result, payloadType(index, false)));

@@ -18,6 +18,8 @@ final class Cancellation {
         if (next.state.failure == null) {
             next.turnBack(Failure.of(SagaFailure.Kind.CANCELLED, null, "Cancel", reason));
             next.log(SagaDetails.EntryKind.CANCELLED, StepRef.WHOLE_SAGA, false, reason, actor);
+        } else if (actor != null && !isRepeat(next.state, actor, reason)) {
+            next.log(SagaDetails.EntryKind.CANCELLED, StepRef.WHOLE_SAGA, false, reason, actor);
         }
         return true;
     }
@@ -43,5 +45,10 @@ final class Cancellation {
         }
         StepState pivot = state.steps[state.shape.pivot()];
         return pivot.action.attempts > 0 || (state.failure == null && pivot.isFinished());
+    }
+
+    /** A request that is sent again is no further decision. */
+    private static boolean isRepeat(SagaState state, String actor, String reason) {
+        return state.history.entries.stream().anyMatch(entry -> entry.isCancelBy(actor, reason));
     }
 }

@@ -4,12 +4,14 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * A saga's timeline entries, with the rules for dropping some when there are too many. The start and the end have no
  * entries, because the row's columns hold their times.
  */
 final class History {
+    /** Decisions come on top, and are never dropped. */
     static final int MAX_ENTRIES = 98;
 
     /** The history is rewritten at every step, so a long saga that goes well must not make it long. */
@@ -30,14 +32,8 @@ final class History {
                 dropped++;
             }
         }
-        if (entries.size() >= MAX_ENTRIES) {
-            int oldestRoutine = KEPT_FROM_START;
-            while (oldestRoutine < entries.size() - KEPT_FROM_START
-                    && !entries.get(oldestRoutine).isRoutine()) {
-                oldestRoutine++;
-            }
-            entries.remove(oldestRoutine < entries.size() - KEPT_FROM_START ? oldestRoutine : KEPT_FROM_START);
-            dropped++;
+        if (entries.size() >= MAX_ENTRIES && !entry.isDecision()) {
+            makeRoom();
         }
         entries.add(entry);
     }
@@ -73,5 +69,21 @@ final class History {
         int before = entries.size();
         entries.removeIf(entry -> entry.step() == step && entry.isRoutine());
         dropped += before - entries.size();
+    }
+
+    /** The oldest routine entry goes that is neither among the first nor the last; failing that, the oldest signal. */
+    private void makeRoom() {
+        List<Integer> droppable = IntStream.range(0, entries.size())
+                .filter(index -> !entries.get(index).isDecision())
+                .boxed()
+                .toList();
+        if (droppable.size() >= MAX_ENTRIES) {
+            int oldest = droppable.subList(KEPT_FROM_START, droppable.size() - KEPT_FROM_START).stream()
+                    .filter(index -> entries.get(index).isRoutine())
+                    .findFirst()
+                    .orElse(droppable.get(KEPT_FROM_START));
+            entries.remove(oldest);
+            dropped++;
+        }
     }
 }

@@ -34,23 +34,40 @@ final class OperatorResults {
                 type.isInstance(result) ? result : contexts.read(contexts.writePayload(result, declared), type));
     }
 
+    /** Null if the function takes any object, or its failure names no class. */
+    static @Nullable Class<?> typeTakenBy(Function<Object, ?> onResult, ClassLoader loader) {
+        Object probe = new Object();
+        try {
+            var unused = onResult.apply(probe);
+            return null;
+        } catch (ClassCastException refused) {
+            return castTarget(refused, probe, loader);
+        }
+    }
+
     /**
      * The fallback for a step that does not declare its result's class. That class is erased, and only the function's
      * failed cast names it. The function is free of side effects, so it can be called again.
      */
     private static Class<?> inferType(ClassCastException refused, Object result, ClassLoader loader) {
-        Matcher cast = FAILED_CAST.matcher(String.valueOf(refused.getMessage()));
         boolean typed = result instanceof String || result instanceof Map || result instanceof List;
-        if (!typed
-                || !cast.lookingAt()
-                || !cast.group(1).equals(result.getClass().getName())) {
+        Class<?> type = typed ? castTarget(refused, result, loader) : null;
+        if (type == null) {
             throw refused;
+        }
+        return type;
+    }
+
+    private static @Nullable Class<?> castTarget(ClassCastException refused, Object value, ClassLoader loader) {
+        Matcher cast = FAILED_CAST.matcher(String.valueOf(refused.getMessage()));
+        if (!cast.lookingAt() || !cast.group(1).equals(value.getClass().getName())) {
+            return null;
         }
         try {
             return Class.forName(cast.group(2), false, loader);
         } catch (ClassNotFoundException unseen) {
             refused.addSuppressed(unseen);
-            throw refused;
+            return null;
         }
     }
 }

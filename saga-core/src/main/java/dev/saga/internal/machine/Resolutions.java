@@ -35,8 +35,24 @@ final class Resolutions {
         if (missing) {
             next.state.missing = null;
         }
-        next.log(entry, at, incident.compensation(), decision.reason(), decision.actor());
+        next.log(
+                entry,
+                at,
+                incident.compensation(),
+                decision.reason(),
+                decision.actor(),
+                resultJson(next, decision.result()));
         return true;
+    }
+
+    private static @Nullable String resultJson(TransitionBuilder next, @Nullable Object result) {
+        String json = result == null || result == Prospects.ANY_RESULT
+                ? null
+                : next.definition().jsonOf(result);
+        // JSON that was cut off could not be masked by its fields.
+        return json == null || json.length() <= HistoryEntry.MAX_RESULT
+                ? json
+                : "\"(" + json.length() + " characters)\"";
     }
 
     private static EntryKind retry(TransitionBuilder next, StepRef at, OpenIncident incident) {
@@ -146,7 +162,10 @@ final class Resolutions {
         if (incident.compensation() || definition == null || !definition.takesResult(at.step())) {
             throw new IllegalArgumentException("This node has no function that takes a result for "
                     + (incident.compensation() ? "the compensation of '" : "step '") + incident.step()
-                    + "'. Use Resolution.succeeded() without one.");
+                    + "'. Leave the result out.");
+        }
+        if (result == Prospects.ANY_RESULT) {
+            return;
         }
         try {
             next.changeContext(
@@ -157,15 +176,14 @@ final class Resolutions {
                                     at.step(), next.state.context, next.state.itemJson(at), result)));
         } catch (TransitionAborted tooLate) {
             throw new IllegalArgumentException("The function of step '" + incident.step() + "' did not take the result"
-                    + " within the step's timeout and the grace. Mend it, or use Resolution.succeeded() without one.");
+                    + " within the step's timeout and the grace. Mend it, or leave the result out.");
         } catch (Throwable e) {
             if (Throwables.isJvmError(e)) {
                 throw e;
             }
             throw new IllegalArgumentException(
-                    "Step '" + incident.step() + "' cannot take this "
-                            + result.getClass().getName()
-                            + " as its result. Pass what its action returns, or its signal's payload.",
+                    "Step '" + incident.step() + "' cannot take this result. Give " + Prospects.describeResult(next, at)
+                            + ".",
                     e);
         }
     }

@@ -1,5 +1,6 @@
 package dev.saga.internal.machine;
 
+import dev.saga.SagaDetails.EntryKind;
 import dev.saga.SagaDetails.StepKind;
 import dev.saga.SagaFailure;
 import dev.saga.SagaStatus;
@@ -316,6 +317,17 @@ public final class SagaState {
     /** A text that lists the steps which the saga may still need. Its hash is the mark of a declined saga. */
     public String needs() {
         return MissingDefinitions.needs(this);
+    }
+
+    /** The entry of the cancel that turned the saga back; null if none did. Any other cancel was only noted. */
+    @Nullable
+    HistoryEntry effectiveCancel() {
+        return failure == null || failure.kind() != SagaFailure.Kind.CANCELLED
+                ? null
+                : history.entries.stream()
+                        .filter(entry -> entry.kind() == EntryKind.CANCELLED)
+                        .findFirst()
+                        .orElse(null);
     }
 
     /** The first step that is not finished, or the number of steps that go forward. */

@@ -59,12 +59,13 @@ public final class StateReader {
             "delayed",
             "caught",
             "stalled",
+            "stopped",
             "report",
             "items");
     private static final Set<String> OF_PROGRESS =
             Set.of("at", "failures", "crashes", "atomic", "trial", "wake", "incident", "failure");
     private static final Set<String> OF_FAILURE = Set.of("kind", "step", "code", "type", "message");
-    private static final Set<String> OF_ENTRY = Set.of("item", "attempt", "undo", "message", "actor");
+    private static final Set<String> OF_ENTRY = Set.of("item", "attempt", "undo", "message", "actor", "result");
     private static final Set<String> OF_GROUP = Set.of("stage", "context");
     private static final Set<String> OF_MISSING = Set.of("step", "undo", "since", "incident", "failure");
     private static final Set<String> OF_PARENT = Set.of("id", "step", "item", "name", "round", "depth");
@@ -238,6 +239,7 @@ public final class StateReader {
         step.doubt = json.has("doubt");
         step.conditionFailed = json.has("unasked");
         step.signalled = json.has("signalled");
+        step.stopped = json.has("stopped");
         step.payload = text(json, "payload");
         if (format == 1) {
             return;
@@ -322,7 +324,8 @@ public final class StateReader {
                 more.has("undo"),
                 more.isMissingNode() ? 1 : more.path("attempt").asInt(0),
                 text(more, "message"),
-                text(more, "actor"));
+                text(more, "actor"),
+                text(more, "result"));
     }
 
     /** Format 1 ignores unknown fields, as its first release does. */

@@ -12,6 +12,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Converts a {@link SagaState} to the steps and the timeline of {@link SagaDetails}. */
 public final class StateView {
@@ -33,10 +34,12 @@ public final class StateView {
             OptionalInt rounds,
             OptionalInt signals,
             Optional<String> compensationSignal,
-            boolean firstOf)
+            boolean firstOf,
+            boolean stopped)
             implements SagaDetails.Step {}
 
-    private record Item(int index, StepStatus status, int attempts, int compensationAttempts, boolean inDoubt)
+    private record Item(
+            int index, StepStatus status, int attempts, int compensationAttempts, boolean inDoubt, boolean stopped)
             implements SagaDetails.Item {}
 
     private record Parent(String sagaId, String step, int item) implements SagaDetails.Parent {}
@@ -52,7 +55,8 @@ public final class StateView {
             int attempt,
             Optional<String> message,
             Optional<String> actor,
-            OptionalInt item)
+            OptionalInt item,
+            Optional<String> resultJson)
             implements SagaDetails.Entry {
 
         /** Leaves out the message, which may quote a context. */
@@ -75,13 +79,14 @@ public final class StateView {
             long wakeAt = state.isEnded() ? 0 : Math.max(step.action.wakeAt, step.undo.wakeAt);
             List<SagaDetails.Item> items = items(state, i);
             int rounds = step.round + (step.action.phase == Phase.DONE || step.action.phase == Phase.ASKING ? 1 : 0);
+            StepStatus status = status(state, i, items);
             steps.add(new Step(
                     shape.name(),
                     shape.kind(),
                     shape.stage(),
                     shape.pivot(),
                     shape.compensable(),
-                    status(state, i, items),
+                    status,
                     step.action.attempts,
                     step.undo.attempts,
                     step.doubt,
@@ -92,7 +97,12 @@ public final class StateView {
                     shape.repeats() ? OptionalInt.of(rounds) : OptionalInt.empty(),
                     shape.takesMany() ? OptionalInt.of(step.accepted) : OptionalInt.empty(),
                     Optional.ofNullable(shape.undoSignal()),
-                    shape.inFirstOf()));
+                    shape.inFirstOf(),
+                    // A list whose item has turned the saga back has failed.
+                    isStopped(state, step, status)
+                            && !(status == StepStatus.FAILED
+                                    && items.stream()
+                                            .anyMatch(item -> item.status() == StepStatus.FAILED && !item.stopped()))));
         }
         return List.copyOf(steps);
     }
@@ -119,16 +129,38 @@ public final class StateView {
                 .<SagaDetails.Item>mapToObj(i -> {
                     StepState item = state.steps[index].item(i);
                     if (!children) {
-                        return new Item(i, status(item, true), item.action.attempts, item.undo.attempts, item.doubt);
+                        StepStatus status = status(item, true);
+                        return new Item(
+                                i,
+                                status,
+                                item.action.attempts,
+                                item.undo.attempts,
+                                item.doubt,
+                                isStopped(state, item, status));
                     }
                     // A child's undo also stands for the orders to complete and to abandon.
                     boolean undoing = !item.doubt
                             && (state.failure != null || item.caught != null)
                             && (!state.isEnded() || item.undo.phase == Phase.DONE);
+                    StepStatus status = status(item, undoing);
                     return new Item(
-                            i, status(item, undoing), item.round + Math.min(item.action.attempts, 1), 0, item.doubt);
+                            i,
+                            status,
+                            item.round + Math.min(item.action.attempts, 1),
+                            0,
+                            item.doubt,
+                            isStopped(state, item, status));
                 })
                 .toList();
+    }
+
+    private static boolean isStopped(SagaState state, StepState step, StepStatus status) {
+        return switch (status) {
+            case FAILED -> step.stopped;
+            case RUNNING, RETRYING, WAITING, COMPENSATING, COMPENSATION_SENT, STUCK ->
+                state.ending == SagaStatus.ABANDONED;
+            case PENDING, SKIPPED, DONE, COMPENSATED, CAUGHT -> false;
+        };
     }
 
     /** A step with a list shows the most pressing status among its items. */
@@ -181,31 +213,43 @@ public final class StateView {
 
     public static List<SagaDetails.Entry> timeline(SagaState state) {
         List<SagaDetails.Entry> timeline = new ArrayList<>();
-        timeline.add(milestone(state, state.startedAt, EntryKind.STARTED));
+        timeline.add(entry(state.startedAt, EntryKind.STARTED, null, null));
         state.history.entries.forEach(entry -> timeline.add(entry(state, entry)));
         if (state.ending == SagaStatus.COMPLETED) {
-            timeline.add(milestone(state, state.endedAt, EntryKind.COMPLETED));
+            timeline.add(entry(state.endedAt, EntryKind.COMPLETED, null, null));
         } else if (state.ending == SagaStatus.COMPENSATED) {
-            timeline.add(milestone(state, state.endedAt, EntryKind.COMPENSATED));
+            timeline.add(entry(state.endedAt, EntryKind.COMPENSATED, null, null));
         }
         return List.copyOf(timeline);
     }
 
-    private static SagaDetails.Entry milestone(SagaState state, long at, EntryKind kind) {
-        return entry(state, new HistoryEntry(at, kind, StepRef.WHOLE_SAGA, false, 0, null, null));
-    }
-
     public static SagaDetails.Entry entry(SagaState state, HistoryEntry entry) {
         Optional<String> step = entry.step() < 0 ? Optional.empty() : Optional.of(state.shape.nameOf(entry.step()));
+        boolean onlyNoted = entry.kind() == EntryKind.CANCELLED && !entry.equals(state.effectiveCancel());
         return new Entry(
                 Instant.ofEpochMilli(entry.at()),
-                entry.kind(),
+                onlyNoted ? EntryKind.CANCEL_NOTED : entry.kind(),
                 step,
                 entry.compensation(),
                 entry.attempt(),
                 Optional.ofNullable(entry.message()),
                 Optional.ofNullable(entry.actor()),
-                state.shape.itemOf(entry.ref()));
+                state.shape.itemOf(entry.ref()),
+                Optional.ofNullable(entry.result()));
+    }
+
+    /** An entry about the saga as a whole that its state does not hold. */
+    public static SagaDetails.Entry entry(long at, EntryKind kind, @Nullable String message, @Nullable String actor) {
+        return new Entry(
+                Instant.ofEpochMilli(at),
+                kind,
+                Optional.empty(),
+                false,
+                0,
+                Optional.ofNullable(message),
+                Optional.ofNullable(actor),
+                OptionalInt.empty(),
+                Optional.empty());
     }
 
     public static int droppedEntries(SagaState state) {

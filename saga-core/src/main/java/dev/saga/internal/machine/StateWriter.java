@@ -174,6 +174,7 @@ public final class StateWriter {
         flag("doubt", step.doubt);
         flag("unasked", step.conditionFailed);
         flag("signalled", step.signalled);
+        flag("stopped", step.stopped);
         text("payload", step.payload);
         textArray("queued", step.queued);
         number("accepted", step.accepted);
@@ -249,6 +250,7 @@ public final class StateWriter {
             flag("undo", entry.compensation());
             text("message", entry.message());
             text("actor", entry.actor());
+            text("result", entry.result());
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -23,6 +23,9 @@ final class StepState {
     /** A signal was accepted and not rejected, so any other is a duplicate. */
     boolean signalled;
 
+    /** The saga turned back while it waited, so it has not failed by itself. */
+    boolean stopped;
+
     /** The accepted signal, until it has been used. */
     @Nullable
     String payload;
@@ -80,6 +83,7 @@ final class StepState {
         doubt = other.doubt;
         conditionFailed = other.conditionFailed;
         signalled = other.signalled;
+        stopped = other.stopped;
         payload = other.payload;
         queued = other.queued;
         accepted = other.accepted;
@@ -129,6 +133,7 @@ final class StepState {
                 && !doubt
                 && !conditionFailed
                 && !signalled
+                && !stopped
                 && accepted == 0
                 && applied == 0
                 && !undoSignalled

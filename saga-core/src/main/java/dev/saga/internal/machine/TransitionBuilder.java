@@ -193,6 +193,16 @@ final class TransitionBuilder {
     }
 
     void log(EntryKind kind, StepRef at, boolean compensation, @Nullable String message, @Nullable String actor) {
+        log(kind, at, compensation, message, actor, null);
+    }
+
+    void log(
+            EntryKind kind,
+            StepRef at,
+            boolean compensation,
+            @Nullable String message,
+            @Nullable String actor,
+            @Nullable String result) {
         int attempt = at.step() < 0 ? 0 : state.at(at).progress(compensation).attempts;
         HistoryEntry entry = new HistoryEntry(
                 now,
@@ -201,7 +211,8 @@ final class TransitionBuilder {
                 compensation,
                 attempt,
                 message == null ? null : StorableText.storable(message, HistoryEntry.MAX_MESSAGE),
-                actor == null ? null : StorableText.storable(actor, HistoryEntry.MAX_ACTOR));
+                actor == null ? null : StorableText.storable(actor, HistoryEntry.MAX_ACTOR),
+                result);
         state.history.add(entry);
         entries.add(entry);
     }

@@ -36,14 +36,16 @@ public final class UnreadableRows {
         return state == null || state.incidents().isEmpty();
     }
 
+    public static boolean takes(OperatorDecision.Kind kind) {
+        return kind == OperatorDecision.Kind.RETRY || kind == OperatorDecision.Kind.ABANDON;
+    }
+
     /** The status that an operator's decision about the row gives the saga. */
     public static SagaStatus statusAfter(OperatorDecision decision) {
-        return switch (decision.kind()) {
-            case RETRY -> SagaStatus.EXECUTING;
-            case ABANDON -> SagaStatus.ABANDONED;
-            case SUCCEEDED, REJECTED ->
-                throw new IllegalArgumentException(
-                        "This incident is about the saga's row, not about a step. Use retry or abandon.");
-        };
+        if (!takes(decision.kind())) {
+            throw new IllegalArgumentException(
+                    "This incident is about the saga's row, not about a step. Use retry or abandon.");
+        }
+        return decision.kind() == OperatorDecision.Kind.RETRY ? SagaStatus.EXECUTING : SagaStatus.ABANDONED;
     }
 }

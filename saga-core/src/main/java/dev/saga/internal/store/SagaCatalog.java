@@ -19,7 +19,7 @@ public interface SagaCatalog {
     int BACKLOG_CAP = 10_000;
 
     /**
-     * The rows that match, by falling id. Their contexts may be left empty.
+     * The rows that match all filters but those by failure, by falling id. Their contexts may be left empty.
      *
      * @param limit stands in for the query's own
      */

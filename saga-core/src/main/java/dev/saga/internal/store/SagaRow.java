@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One row of the table {@code sagas}. To the store, the shape, trace, context and state are just text.
  *
  * @param shape the steps that the saga was started with; never changes
- * @param trace the trace of the request that started it; never changes
+ * @param trace the trace of the request that started it, and operators' decisions about a row that could not be read
  * @param state the progress of each step, and the history
  * @param version 0 at insert, and one more with each {@link Update}; claims and renewals leave it alone
  * @param claim the token of the claim that holds the saga, or {@link #UNCLAIMED}
@@ -43,7 +43,7 @@ public record SagaRow(
                 fingerprint,
                 update.status(),
                 shape,
-                trace,
+                update.trace() == null ? trace : update.trace(),
                 Objects.requireNonNullElse(update.context(), context),
                 update.state(),
                 version + 1,

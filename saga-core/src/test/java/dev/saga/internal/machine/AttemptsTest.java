@@ -138,10 +138,10 @@ class AttemptsTest {
 
         List<SagaDetails.Entry> timeline = StateView.timeline(walk.state);
         assertThat(timeline)
-                .hasSize(100)
+                .hasSize(102)
                 .flatMap(entry -> entry.actor().stream().toList())
                 .containsExactly("ops-0", "ops-1");
-        assertThat(StateView.droppedEntries(walk.state)).isEqualTo(605 - History.MAX_ENTRIES);
+        assertThat(StateView.droppedEntries(walk.state)).isEqualTo(603 - History.MAX_ENTRIES);
         assertThat(StateWriter.write(walk.state).length()).isLessThan(40_000);
     }
 }

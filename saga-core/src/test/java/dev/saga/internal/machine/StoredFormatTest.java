@@ -121,7 +121,7 @@ class StoredFormatTest {
         assertThat(walk.state.contextColumn()).isEqualTo("[\"c\",[0" + ",7".repeat(1_000) + "]]");
         assertThat(StateWriter.write(walk.state))
                 .startsWith(
-                        "{\"v\":2,\"p\":[{\"do\":\"F1\",\"items\":[\"D1*898\",\"D1/R1\",\"D1/D1\",\"F1\",\"P0*99\"]}],");
+                        "{\"v\":2,\"p\":[{\"do\":\"F1\",\"stopped\":true,\"items\":[\"D1*898\",\"D1/R1\",\"D1/D1\",\"F1\",\"P0*99\"]}],");
     }
 
     @Test
@@ -151,7 +151,7 @@ class StoredFormatTest {
 
         assertThat(StateWriter.write(walk.state)).isEqualTo("""
                 {"v":1,"p":[{"do":"F1","undo":{"at":"S1","incident":1,"failure":{"kind":"REJECTED","step":"a","code":"E1",\
-                "type":"dev.saga.StepRejectedException","message":"no"}},"doubt":true}],"incidents":1,\
+                "type":"dev.saga.StepRejectedException","message":"no"}},"doubt":true,"stopped":true}],"incidents":1,\
                 "failure":{"kind":"CANCELLED","type":"Cancel","message":"why"},\
                 "h":[[0,9,-1,{"message":"why","actor":"ops"}],[0,3,0,{"attempt":1,"message":"IOException: lost"}],\
                 [0,1,0,{"attempt":1,"undo":true,"message":"StepRejectedException: no"}],\

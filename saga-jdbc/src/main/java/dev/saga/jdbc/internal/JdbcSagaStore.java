@@ -17,6 +17,7 @@ import dev.saga.jdbc.internal.batch.GroupCommit;
 import dev.saga.jdbc.internal.batch.OptimisticUpdates;
 import dev.saga.jdbc.internal.batch.Write;
 import dev.saga.jdbc.internal.catalog.JdbcSagaCatalog;
+import dev.saga.jdbc.internal.catalog.JdbcSagaCensus;
 import dev.saga.jdbc.internal.catalog.JdbcSagaPurge;
 import dev.saga.jdbc.internal.connection.Connections;
 import dev.saga.jdbc.internal.connection.LockRetries;
@@ -348,6 +349,10 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     /** A catalog whose counts stop at this many sagas. */
     public JdbcSagaCatalog catalog(int countCap) {
         return new JdbcSagaCatalog(sessions, table, dialect, schema, countCap);
+    }
+
+    public JdbcSagaCensus census() {
+        return new JdbcSagaCensus(sessions, table, dialect, schema);
     }
 
     public JdbcSagaPurge purge() {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the endpoint's answers as plain maps and text, so that no JSON library or setting changes them. */
@@ -26,7 +27,7 @@ final class EndpointJson {
     }
 
     static Map<String, Object> details(
-            SagaDetails details, @Nullable Object maskedContext, @Nullable Object maskedCaptured) {
+            SagaDetails details, Function<String, @Nullable Object> masking, @Nullable Object maskedCaptured) {
         Map<String, Object> json = saga(details.execution());
         put(json, "deadline", details.deadline());
         details.parent().ifPresent(parent -> {
@@ -42,8 +43,10 @@ final class EndpointJson {
         });
         json.put("steps", details.steps().stream().map(EndpointJson::step).toList());
         json.put(
-                "timeline", details.timeline().stream().map(EndpointJson::entry).toList());
+                "timeline",
+                details.timeline().stream().map(entry -> entry(entry, masking)).toList());
         json.put("droppedEntries", details.droppedEntries());
+        Object maskedContext = masking.apply(details.contextJson());
         if (maskedContext != null) {
             json.put("context", maskedContext);
         }
@@ -137,6 +140,9 @@ final class EndpointJson {
         json.put("attempts", step.attempts());
         json.put("compensationAttempts", step.compensationAttempts());
         json.put("inDoubt", step.inDoubt());
+        if (step.stopped()) {
+            json.put("stopped", true);
+        }
         put(json, "signal", step.signal());
         step.signals().ifPresent(signals -> json.put("signals", signals));
         put(json, "compensationSignal", step.compensationSignal());
@@ -159,10 +165,13 @@ final class EndpointJson {
         json.put("attempts", item.attempts());
         json.put("compensationAttempts", item.compensationAttempts());
         json.put("inDoubt", item.inDoubt());
+        if (item.stopped()) {
+            json.put("stopped", true);
+        }
         return json;
     }
 
-    private static Map<String, Object> entry(SagaDetails.Entry entry) {
+    private static Map<String, Object> entry(SagaDetails.Entry entry, Function<String, @Nullable Object> masking) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("at", entry.at().toString());
         json.put("kind", entry.kind().name());
@@ -172,6 +181,7 @@ final class EndpointJson {
         json.put("attempt", entry.attempt());
         put(json, "message", entry.message());
         put(json, "actor", entry.actor());
+        entry.resultJson().map(masking).ifPresent(result -> json.put("result", result));
         return json;
     }
 

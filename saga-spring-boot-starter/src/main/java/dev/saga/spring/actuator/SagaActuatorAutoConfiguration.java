@@ -4,10 +4,10 @@ import dev.saga.SagaOperations;
 import dev.saga.internal.engine.Engine;
 import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.spring.SagaAutoConfiguration;
+import dev.saga.spring.internal.Filters;
 import dev.saga.spring.internal.MaskedContexts;
+import dev.saga.spring.internal.OperatorCommands;
 import dev.saga.spring.masking.ContextMasker;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -43,21 +43,16 @@ public final class SagaActuatorAutoConfiguration {
         @ConditionalOnAvailableEndpoint
         SagasEndpoint sagasEndpoint(
                 SagaOperations operations,
+                Engine engine,
                 Definitions definitions,
                 SagasEndpointProperties properties,
                 ObjectProvider<ContextMasker> maskers) {
             return new SagasEndpoint(
-                    operations,
-                    new Filters(operations, definitions::names, () -> labelNames(definitions)),
+                    new OperatorCommands(operations, engine),
+                    new Filters(operations, definitions, definitions::names),
                     new MaskedContexts(
                             properties.showValues(), maskers.orderedStream().toList()),
                     properties.roles());
-        }
-
-        private static Set<String> labelNames(Definitions definitions) {
-            return definitions.names().stream()
-                    .flatMap(name -> definitions.named(name).saga().labels().names().stream())
-                    .collect(Collectors.toSet());
         }
 
         @Bean

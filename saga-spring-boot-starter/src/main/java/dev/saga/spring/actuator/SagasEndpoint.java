@@ -5,12 +5,17 @@ import dev.saga.Resolution;
 import dev.saga.SagaDetails;
 import dev.saga.SagaNotFoundException;
 import dev.saga.SagaOperations;
+import dev.saga.SagaStatus;
 import dev.saga.SagaStoreException;
+import dev.saga.spring.internal.Filters;
 import dev.saga.spring.internal.MaskedContexts;
 import dev.saga.spring.internal.OperatorAction;
+import dev.saga.spring.internal.OperatorCommands;
 import dev.saga.spring.internal.OperatorInput;
 import dev.saga.spring.internal.ParticipantAction;
 import java.security.Principal;
+import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -39,12 +44,14 @@ final class SagasEndpoint {
     private static final String PARTICIPANTS = "participants";
 
     private final SagaOperations operations;
+    private final OperatorCommands commands;
     private final Filters filters;
     private final MaskedContexts contexts;
     private final Set<String> roles;
 
-    SagasEndpoint(SagaOperations operations, Filters filters, MaskedContexts contexts, Set<String> roles) {
-        this.operations = operations;
+    SagasEndpoint(OperatorCommands commands, Filters filters, MaskedContexts contexts, Set<String> roles) {
+        this.commands = commands;
+        this.operations = commands.operations();
         this.filters = filters;
         this.contexts = contexts;
         this.roles = Set.copyOf(roles);
@@ -58,12 +65,19 @@ final class SagasEndpoint {
             @Nullable String id,
             @Nullable String parent,
             @Nullable String label,
+            @Nullable String step,
+            @Nullable String compensation,
+            @Nullable String kind,
             @Nullable String from,
             @Nullable String before,
             @Nullable String cursor,
             @Nullable String limit) {
-        return answer(() -> ok(EndpointJson.page(operations.search(
-                Filters.paged(filters.query(status, name, key, id, parent, label, from, before), cursor, limit)))));
+        return answer(() -> ok(EndpointJson.page(operations.search(Filters.paged(
+                filters.query(
+                        given(status, name, key, id, parent, label, step, compensation, kind, from, before),
+                        ZoneOffset.UTC),
+                cursor,
+                limit)))));
     }
 
     @ReadOperation
@@ -78,10 +92,15 @@ final class SagasEndpoint {
             }
             boolean authorized = Show.WHEN_AUTHORIZED.isShown(security, roles);
             String name = saga.execution().sagaName();
-            return ok(EndpointJson.details(
+            Map<String, Object> json = EndpointJson.details(
                     saga,
-                    contexts.mask(name, saga.contextJson(), authorized),
-                    contexts.mask(name, saga.captured(), authorized)));
+                    text -> contexts.mask(name, text, authorized),
+                    contexts.mask(name, saga.captured(), authorized));
+            if (saga.execution().status() == SagaStatus.ABANDONED) {
+                commands.forecast(saga.execution().sagaId())
+                        .ifPresent(ended -> json.put("leftovers", ended.leftovers()));
+            }
+            return ok(json);
         });
     }
 
@@ -108,15 +127,11 @@ final class SagasEndpoint {
                 return notFound();
             }
             if (chosen == OperatorAction.CANCEL) {
-                return operations.cancel(id, actor(security), Objects.toString(reason, ""))
-                        ? applied()
-                        : error(409, "The saga has ended or its pivot has begun, so it cannot be cancelled.");
+                return json(commands.cancel(id, actor(security), Objects.toString(reason, "")));
             }
             Resolution resolution = chosen.resolution(result).by(actor(security));
-            return operations.resolve(
-                            incidentOf(id, incident), reason == null ? resolution : resolution.because(reason))
-                    ? applied()
-                    : error(409, "That incident is over. Read the saga again to see where it stands.");
+            return json(commands.resolve(
+                    incidentOf(id, incident), reason == null ? resolution : resolution.because(reason)));
         });
     }
 
@@ -131,6 +146,9 @@ final class SagasEndpoint {
             @Nullable String id,
             @Nullable String parent,
             @Nullable String label,
+            @Nullable String step,
+            @Nullable String compensation,
+            @Nullable String kind,
             @Nullable String from,
             @Nullable String before) {
         return answer(() -> {
@@ -138,11 +156,11 @@ final class SagasEndpoint {
                 throw new IllegalArgumentException(
                         "Only 'retry' applies to many sagas. Send other actions to the address of one saga.");
             }
-            Filters.refuseBlank(status, name, key, id, parent, label, from, before);
+            Map<String, String> given =
+                    given(status, name, key, id, parent, label, step, compensation, kind, from, before);
+            Filters.refuseBlank(given);
             int retried = operations.retryAll(
-                    filters.query(status, name, key, id, parent, label, from, before),
-                    actor(security),
-                    Objects.toString(reason, ""));
+                    filters.query(given, ZoneOffset.UTC), actor(security), Objects.toString(reason, ""));
             return ok(Map.of("retried", retried));
         });
     }
@@ -158,6 +176,25 @@ final class SagasEndpoint {
                         Objects.toString(reason, ""))
                 ? applied()
                 : error(409, chosen.whyNothingChanged());
+    }
+
+    /** The filters that are not null, in the order of {@link Filters#NAMES}. */
+    private static Map<String, String> given(@Nullable String... filters) {
+        Map<String, String> given = new HashMap<>();
+        for (int i = 0; i < filters.length; i++) {
+            String filter = filters[i];
+            if (filter != null) {
+                given.put(Filters.NAMES.get(i), filter);
+            }
+        }
+        return given;
+    }
+
+    private static WebEndpointResponse<Object> json(OperatorCommands.Answer answer) {
+        return answer.effect() == OperatorCommands.Effect.REFUSED
+                ? error(409, answer.message())
+                : ok(Map.of(
+                        "applied", answer.effect() == OperatorCommands.Effect.APPLIED, "message", answer.message()));
     }
 
     private static String incidentOf(String sagaId, @Nullable String incident) {

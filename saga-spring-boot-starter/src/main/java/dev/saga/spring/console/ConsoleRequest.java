@@ -2,12 +2,15 @@ package dev.saga.spring.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import jakarta.servlet.http.Cookie;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.springframework.util.StringUtils;
 import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.util.WebUtils;
 
 /**
  * A request to the console that has passed the access check.
@@ -49,7 +52,22 @@ record ConsoleRequest(
         return link("sagas/" + URLEncoder.encode(sagaId, UTF_8));
     }
 
+    /** The same, with these parameters. */
+    String link(String target, Map<String, String> parameters) {
+        return parameters.isEmpty()
+                ? link(target)
+                : parameters.entrySet().stream()
+                        .map(parameter -> parameter.getKey() + "=" + URLEncoder.encode(parameter.getValue(), UTF_8))
+                        .collect(Collectors.joining("&", link(target) + "?", ""));
+    }
+
     String linkToList(Filter filter) {
-        return link("sagas" + filter.queryString());
+        return link("sagas", filter.parameters());
+    }
+
+    /** In the zone that the browser has named; in UTC until it has. */
+    Times times() {
+        Cookie zone = WebUtils.getCookie(request, "saga-console-zone");
+        return Times.in(zone == null ? "" : zone.getValue());
     }
 }

@@ -26,9 +26,20 @@ record ContextPanel(MaskedContexts contexts) {
                 "Context",
                 cut ? el("span.muted", "The first ", MAX_VALUES, " values") : null,
                 el("dl.context", cut ? lines.subList(0, MAX_VALUES) : lines),
+                captured(request, details),
                 contexts.showsValues(request.authorized())
                         ? null
                         : el("p.note", "Values are hidden by ", el("code", "saga.console.show-values"), "."));
+    }
+
+    private List<Html> captured(ConsoleRequest request, SagaDetails details) {
+        if (details.captured().isEmpty()) {
+            return List.of();
+        }
+        List<Html> lines = new ArrayList<>();
+        flatten("", contexts.mask(details.execution().sagaName(), details.captured(), request.authorized()), lines);
+        return List.of(
+                el("p.note", "Captured at its start"), el("dl.context", lines).key("captured"));
     }
 
     private static void flatten(String path, @Nullable Object value, List<Html> lines) {

@@ -4,29 +4,33 @@ import static dev.saga.spring.console.Html.el;
 
 import dev.saga.Incident;
 import dev.saga.SagaDetails;
-import dev.saga.SagaDetails.Step;
-import dev.saga.SagaDetails.StepStatus;
 import dev.saga.SagaExecution;
 import dev.saga.SagaFailure;
-import dev.saga.SagaOperations;
+import dev.saga.SagaStatus;
+import dev.saga.spring.internal.Forecast;
+import dev.saga.spring.internal.OperatorCommands;
 import java.time.Duration;
-import java.util.Locale;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Renders the page of one saga: where it stands, why, and what an operator can do about it. */
-record DetailPage(SagaOperations operations, ContextPanel context) {
+record DetailPage(OperatorCommands commands, ContextPanel context, Timeline timeline) {
+
+    private static final int INCIDENTS_SHOWN = 3;
 
     Reply show(ConsoleRequest request, String sagaId) {
-        return operations
-                .details(sagaId.toLowerCase(Locale.ROOT))
-                .map(details -> show(request, details))
+        return commands.operations()
+                .details(sagaId)
+                .flatMap(details -> commands.forecast(sagaId).map(forecast -> show(request, details, forecast)))
                 .orElseGet(() ->
                         Layout.problem(request, 404, "No saga has that id", "It may have ended and been purged."));
     }
 
-    private Reply show(ConsoleRequest request, SagaDetails details) {
+    private Reply show(ConsoleRequest request, SagaDetails details, Forecast forecast) {
         SagaExecution saga = details.execution();
+        StuckChildren children = StuckChildren.of(commands, details, forecast);
         return Layout.page(
                 request,
                 200,
@@ -38,50 +42,79 @@ record DetailPage(SagaOperations operations, ContextPanel context) {
                                 .badge()
                                 .attr("id", "status")
                                 .attr("role", "status"),
-                        canCancel(details) ? Confirmations.cancel(request, saga) : null),
-                facts(details),
-                saga.incidents().stream()
-                        .map(incident -> incident(request, details, incident))
-                        .toList(),
-                Layout.card("Steps", null, Diagram.of(details), outlook(details)),
-                el("div.columns", Timeline.of(details), context.of(request, details))
+                        el("div.buttons", Dialogs.cancelButton(request, forecast))),
+                facts(request, details),
+                saga.status() == SagaStatus.ABANDONED
+                        ? el(
+                                        "section.incident.wait",
+                                        el("h2", Icon.STOP.draw(), "What it has left"),
+                                        Layout.paragraphs(forecast.leftovers()))
+                                .attr("id", "leftovers")
+                                .key("leftovers")
+                        : null,
+                incidents(request, saga, forecast),
+                children.card(request),
+                Layout.card("Steps", null, Diagram.of(request, details), outlook(request, details)),
+                ItemsPanel.of(request, details, children),
+                el("div.columns", timeline.of(request, details), context.of(request, details))
                         .key("columns"));
     }
 
-    private static Html facts(SagaDetails details) {
+    private static Html facts(ConsoleRequest request, SagaDetails details) {
         SagaExecution saga = details.execution();
+        Html labels = SagaListTable.labels(request, saga);
         return el(
                 "dl.facts",
-                fact("Key", copyable("key", saga.key().value())),
-                fact("Id", copyable("id", saga.sagaId())),
-                fact("Started", Formats.time(saga.startedAt())),
+                Layout.fact("Key", copyable("key", saga.key().value())),
+                Layout.fact("Id", copyable("id", saga.sagaId())),
+                saga.parentId()
+                        .map(parent -> Layout.fact(
+                                "Child of",
+                                el(
+                                                "a",
+                                                details.parent()
+                                                        .map(link -> "step " + link.step() + " of its parent")
+                                                        .orElse("its parent"))
+                                        .attr("href", request.linkToSaga(parent))
+                                        .attr("id", "parent")))
+                        .orElse(null),
+                labels == null ? null : Layout.fact("Labels", labels),
+                Layout.fact("Started", request.times().full(saga.startedAt())),
                 saga.endedAt()
-                        .map(end -> fact("Ended after", Formats.duration(Duration.between(saga.startedAt(), end))))
+                        .map(end ->
+                                Layout.fact("Ended after", Formats.duration(Duration.between(saga.startedAt(), end))))
                         .orElse(null),
                 details.deadline()
-                        .map(deadline -> fact("Deadline", Formats.fromNow(deadline)))
+                        .map(deadline -> Layout.fact("Deadline", request.times().fromNow(deadline)))
                         .orElse(null));
     }
 
-    private static Html fact(String name, Object value) {
-        return el("div", el("dt", name), el("dd", value));
-    }
-
     private static Html copyable(String what, String value) {
-        return el(
-                "span.copyable",
-                el("code", value).attr("id", what),
-                el("button.plain", Icon.COPY.draw()).attr("data-copy", what).attr("aria-label", "Copy the " + what));
+        return el("span.copyable", el("code", Formats.visible(value)).attr("id", what), Layout.copyButton(what, value));
     }
 
-    private static Html incident(ConsoleRequest request, SagaDetails details, Incident incident) {
-        Optional<Step> step = details.steps().stream()
-                .filter(each -> each.name().equals(incident.step()))
-                .findFirst();
-        boolean upToPivot = step.isPresent()
-                && pivot(details)
-                        .map(pivot -> step.get().stage() <= pivot.stage())
-                        .orElse(true);
+    /** A list may have a thousand. The one that the address names comes first. */
+    private static List<Html> incidents(ConsoleRequest request, SagaExecution saga, Forecast forecast) {
+        List<Html> panels = new ArrayList<>();
+        saga.incidents().stream()
+                .sorted(Comparator.comparing(incident -> !incident.id().equals(request.parameter("incident"))))
+                .limit(INCIDENTS_SHOWN)
+                .forEach(incident -> panels.add(incident(request, forecast, incident)));
+        if (saga.incidents().size() > INCIDENTS_SHOWN) {
+            panels.add(el(
+                            "div.title",
+                            el(
+                                    "p",
+                                    "And ",
+                                    Formats.count(saga.incidents().size() - INCIDENTS_SHOWN, "other incident"),
+                                    ". A step's items lead to each."),
+                            el("div.buttons", Dialogs.retryAllButton(request, Filter.NONE.with("id", saga.sagaId()))))
+                    .key("more"));
+        }
+        return panels;
+    }
+
+    private static Html incident(ConsoleRequest request, Forecast forecast, Incident incident) {
         return el(
                         "section.incident.bad",
                         el(
@@ -89,27 +122,19 @@ record DetailPage(SagaOperations operations, ContextPanel context) {
                                 Icon.ALERT.draw(),
                                 el(
                                         "span",
-                                        Formats.subject(
-                                                Formats.step(incident.step(), incident.item()),
-                                                incident.compensation()),
+                                        Formats.subject(incident),
                                         " ",
                                         Formats.verb(incident.failure().kind()))),
                         error(incident.failure()),
-                        el(
-                                "div.buttons",
-                                Confirmations.retry(request, incident),
-                                step.isPresent() ? Confirmations.succeeded(request, incident) : null,
-                                upToPivot && !incident.compensation()
-                                        ? Confirmations.rejected(request, incident)
-                                        : null,
-                                Confirmations.abandon(request, incident)))
+                        el("p.advice", Advice.on(incident.failure().kind())),
+                        el("div.buttons", Dialogs.resolveButtons(request, forecast, incident)))
                 .key(incident.id());
     }
 
-    private static @Nullable Html outlook(SagaDetails details) {
+    private static @Nullable Html outlook(ConsoleRequest request, SagaDetails details) {
         Html cause = details.execution()
                 .failure()
-                .map(failure -> fact(
+                .map(failure -> Layout.fact(
                                 "Turned back because",
                                 el(
                                         "div",
@@ -121,7 +146,7 @@ record DetailPage(SagaOperations operations, ContextPanel context) {
                 .orElse(null);
         Html next = details.execution().status().isEnded()
                 ? null
-                : fact("Next", NextSteps.of(details)).attr("id", "next");
+                : Layout.fact("Next", NextSteps.of(request, details)).attr("id", "next");
         return cause == null && next == null ? null : el("dl.outlook", cause, next);
     }
 
@@ -130,19 +155,5 @@ record DetailPage(SagaOperations operations, ContextPanel context) {
                 "div.error",
                 failure.message().isEmpty() ? null : el("p.message", failure.message()),
                 el("small", failure.code().map(code -> code + " · ").orElse(null), failure.type()));
-    }
-
-    /** Only decides whether to offer the button; the engine has the last word. */
-    private static boolean canCancel(SagaDetails details) {
-        boolean reachedPivot = pivot(details)
-                .map(pivot -> pivot.status() != StepStatus.PENDING)
-                .orElse(false);
-        return !details.execution().status().isEnded()
-                && details.execution().failure().isEmpty()
-                && !reachedPivot;
-    }
-
-    private static Optional<Step> pivot(SagaDetails details) {
-        return details.steps().stream().filter(Step::pivot).findFirst();
     }
 }

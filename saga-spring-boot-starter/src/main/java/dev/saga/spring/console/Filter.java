@@ -1,93 +1,57 @@
 package dev.saga.spring.console;
 
-import static dev.saga.spring.internal.OperatorInput.bare;
-import static dev.saga.spring.internal.OperatorInput.constant;
-import static dev.saga.spring.internal.OperatorInput.time;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.saga.SagaQuery;
 import dev.saga.SagaStatus;
-import java.net.URLEncoder;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** The list's filters, as its address carries them. Empty text is no name, and no cursor. */
-record Filter(
-        @Nullable SagaStatus status,
-        String name,
-        @Nullable Instant from,
-        @Nullable Instant before,
-        String cursor) {
+/** A list's filters, as its address carries them. Times are in UTC, so that a link means the same to everyone. */
+record Filter(Map<String, String> parameters) {
 
-    static final Filter NONE = new Filter(null, "", null, null, "");
+    static final Filter NONE = new Filter(Map.of());
+    static final Filter STUCK = NONE.with("status", SagaStatus.STUCK);
+    static final String UNDER_WAY = "STARTED,EXECUTING,WAITING,COMPENSATING";
 
-    /** Reads the request's parameters; a bad one is an {@link IllegalArgumentException} that says the cure. */
-    static Filter of(ConsoleRequest request) {
-        String status = bare(request.parameter("status"));
-        return new Filter(
-                status.isEmpty() ? null : constant(SagaStatus.class, "status", status),
-                bare(request.parameter("name")),
-                timeOf(request, "from"),
-                timeOf(request, "before"),
-                bare(request.parameter("cursor")));
+    static Filter of(SagaQuery query) {
+        return NONE.with(
+                        "status",
+                        query.statuses().stream().sorted().map(Enum::name).collect(Collectors.joining(",")))
+                .withAny("name", query.name())
+                .withAny("key", query.key().map(key -> key.value()))
+                .withAny("id", query.id())
+                .withAny("parent", query.parent())
+                .withAny("label", query.label().map(label -> label.getKey() + "=" + label.getValue()))
+                .withAny("step", query.failureStep())
+                .withAny("compensation", query.failureInCompensation())
+                .withAny("kind", query.failureKind())
+                .withAny("from", query.startedFrom().map(Times.UTC::field))
+                .withAny("before", query.startedBefore().map(Times.UTC::field));
     }
 
-    Filter withStatus(@Nullable SagaStatus other) {
-        return new Filter(other, name, from, before, "");
-    }
-
-    Filter withName(String other) {
-        return new Filter(status, other, from, before, cursor);
+    /** Empty text removes the filter. */
+    Filter with(String name, Object value) {
+        Map<String, String> changed = new LinkedHashMap<>(parameters);
+        changed.put(name, value.toString());
+        changed.values().removeIf(String::isEmpty);
+        return new Filter(changed);
     }
 
     Filter since(Instant time) {
-        return new Filter(status, name, time, null, "");
+        return with("from", Times.UTC.field(time)).with("before", "");
     }
 
-    Filter withCursor(String other) {
-        return new Filter(status, name, from, before, other);
+    Filter between(Instant from, Instant before) {
+        return since(from).with("before", Times.UTC.field(before));
     }
 
-    SagaQuery query() {
-        SagaQuery query = SagaQuery.all();
-        query = status == null ? query : query.withStatus(status);
-        query = name.isEmpty() ? query : query.withName(name);
-        query = from == null ? query : query.withStartedFrom(from);
-        query = before == null ? query : query.withStartedBefore(before);
-        return cursor.isEmpty() ? query : query.withCursor(cursor);
+    String get(String name) {
+        return parameters.getOrDefault(name, "");
     }
 
-    Map<String, String> parameters() {
-        Map<String, String> parameters = new LinkedHashMap<>();
-        parameters.put("status", status == null ? "" : status.name());
-        parameters.put("name", name);
-        parameters.put("from", local(from));
-        parameters.put("before", local(before));
-        parameters.put("cursor", cursor);
-        parameters.values().removeIf(String::isEmpty);
-        return parameters;
-    }
-
-    String queryString() {
-        String joined = parameters().entrySet().stream()
-                .map(parameter -> parameter.getKey() + "=" + URLEncoder.encode(parameter.getValue(), UTF_8))
-                .collect(Collectors.joining("&"));
-        return joined.isEmpty() ? "" : "?" + joined;
-    }
-
-    /** A time in UTC as a date-and-time field takes it. */
-    static String local(@Nullable Instant time) {
-        return time == null
-                ? ""
-                : time.atOffset(ZoneOffset.UTC).toLocalDateTime().toString();
-    }
-
-    private static @Nullable Instant timeOf(ConsoleRequest request, String parameter) {
-        String text = request.parameter(parameter);
-        return bare(text).isEmpty() ? null : time(parameter, text);
+    private Filter withAny(String name, Optional<?> value) {
+        return value.isPresent() ? with(name, value.get()) : this;
     }
 }

@@ -2,20 +2,16 @@ package dev.saga.spring.console;
 
 import static dev.saga.spring.console.Html.el;
 
-import dev.saga.SagaCounts.Count;
+import dev.saga.Incident;
 import dev.saga.SagaFailure;
+import dev.saga.spring.internal.OperatorInput;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.OptionalInt;
+import org.springframework.util.StringUtils;
 
-/** Formats numbers, times and failures for the console. Times are UTC, so that a page reads the same to everyone. */
+/** Formats numbers, durations and failures for the console. */
 final class Formats {
-
-    private static final DateTimeFormatter FULL = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss 'UTC'", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
 
     private Formats() {}
 
@@ -23,23 +19,22 @@ final class Formats {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 
-    static String figure(Count count) {
-        return String.format(Locale.ROOT, "%,d%s", count.value(), count.exact() ? "" : "+");
+    static String number(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
     }
 
-    static Html time(Instant time) {
-        return el("time", FULL.format(time)).attr("datetime", time);
+    /** A figure that was counted no further than one past the cap. */
+    static String capped(long number, int cap) {
+        return number > cap ? "over " + number(cap) : number(number);
     }
 
-    static Html fromNow(Instant time) {
-        Duration ahead = Duration.between(Instant.now(), time);
-        String text;
-        if (ahead.abs().toSeconds() == 0) {
-            text = "just now";
-        } else {
-            text = ahead.isNegative() ? duration(ahead.abs()) + " ago" : "in " + duration(ahead);
-        }
-        return el("time", text).attr("datetime", time).attr("title", FULL.format(time));
+    static String words(Enum<?> constant) {
+        return StringUtils.capitalize(constant.name().toLowerCase(Locale.ROOT).replace('_', ' '));
+    }
+
+    /** Quotes show the spaces at either end of a key or a value. */
+    static String visible(String text) {
+        return OperatorInput.trim(text).equals(text) ? text : '“' + text + '”';
     }
 
     static String duration(Duration span) {
@@ -73,12 +68,16 @@ final class Formats {
         };
     }
 
-    /** What a sentence is about: a step, its compensation, or with no step the saga. */
     /** A step's name, with the index of one of its items. */
     static String step(String name, OptionalInt item) {
         return item.isPresent() ? name + "[" + item.getAsInt() + "]" : name;
     }
 
+    static Html subject(Incident incident) {
+        return subject(step(incident.step(), incident.item()), incident.compensation());
+    }
+
+    /** What a sentence is about: a step, its compensation, or with no step the saga. */
     static Html subject(String step, boolean compensation) {
         return step.isEmpty() ? el("span", "The saga") : el("span", compensation ? "Undoing " : null, el("b", step));
     }

@@ -2,6 +2,7 @@ package dev.saga.spring.console;
 
 import static dev.saga.spring.console.Html.el;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,20 +21,18 @@ final class Layout {
                 el("link").attr("rel", "icon").attr("href", request.link("assets/icon.svg")),
                 el("link").attr("rel", "stylesheet").attr("href", request.link("assets/console.css")),
                 el("script").attr("src", request.link("assets/console.js")));
-        Html tokens = el("form", hidden(request.csrfParameter()))
-                .key("tokens")
-                .attr("id", "tokens")
-                .attr("data-token", request.token())
-                .attr("hidden", "");
         Html body = el(
                         "body",
                         el("a.skip", "Skip to the content").attr("href", "#main"),
                         bar(request),
                         el("p.trouble").attr("id", "trouble").attr("role", "alert"),
-                        el("main", tokens).add(content).attr("id", "main").attr("tabindex", -1),
-                        footer(request),
+                        el("main", content)
+                                .add(footer(request))
+                                .attr("id", "main")
+                                .attr("tabindex", -1),
                         el("p.toast").attr("id", "toast").attr("role", "status"))
-                .attr("data-refresh", request.properties().refreshInterval().toMillis());
+                .attr("data-refresh", request.properties().refreshInterval().toMillis())
+                .attr("data-zone", request.times().zone());
         return Reply.page(status, el("html", head, body).attr("lang", "en"));
     }
 
@@ -46,6 +45,21 @@ final class Layout {
         return el("section.card", el("header", el("h2", title), aside))
                 .add(content)
                 .key(title);
+    }
+
+    static Html fact(String name, Object value) {
+        return el("div", el("dt", name), el("dd", value));
+    }
+
+    static Html copyButton(String what, String value) {
+        return el("button.plain", Icon.COPY.draw())
+                .attr("data-copy", what)
+                .attr("value", value)
+                .attr("aria-label", "Copy the " + what);
+    }
+
+    static List<Html> paragraphs(List<String> sentences) {
+        return sentences.stream().map(sentence -> el("p", sentence)).toList();
     }
 
     static List<Html> hidden(Map<String, String> fields) {
@@ -64,15 +78,19 @@ final class Layout {
                 .attr("name", "q")
                 .attr("type", "search")
                 .attr("value", request.parameter("q"))
-                .attr("placeholder", "Paste a saga's id or key")
-                .attr("aria-label", "A saga's id or idempotency key")
+                .attr("placeholder", "An id, a key or a label's value")
+                .attr("aria-label", "A saga's id, idempotency key or label")
                 .attr("autocomplete", "off")
                 .attr("spellcheck", false);
         boolean refreshes = !request.properties().refreshInterval().isZero();
         return el(
                 "header.bar",
                 el("a.brand", logo, "Saga").attr("href", request.link("")),
-                el("nav", tab(request, "Overview", ""), tab(request, "Sagas", "sagas")),
+                el(
+                        "nav",
+                        tab(request, "Overview", ""),
+                        tab(request, "Sagas", "sagas"),
+                        tab(request, "Participants", "participants")),
                 el("form.search", Icon.SEARCH.draw(), box, el("kbd", "/").attr("aria-hidden", true))
                         .attr("role", "search")
                         .attr("action", request.link("sagas")),
@@ -94,12 +112,22 @@ final class Layout {
 
     private static Html footer(ConsoleRequest request) {
         return el(
-                "footer.foot",
-                el(
-                        "span",
-                        "You act as ",
-                        el("b", request.actor()),
-                        request.properties().openToAnyone() ? ". This console is open to anyone." : "."),
-                el("span.keys", el("kbd", "/"), " search ", el("kbd", "j"), el("kbd", "k"), " next and previous saga"));
+                        "footer.foot",
+                        el(
+                                "span",
+                                "You act as ",
+                                el("b", request.actor()),
+                                request.properties().openToAnyone() ? ". This console is open to anyone." : ".",
+                                " As of ",
+                                request.times().full(Instant.now()).attr("id", "as-of"),
+                                "."),
+                        el(
+                                "span.keys",
+                                el("kbd", "/"),
+                                " search ",
+                                el("kbd", "j"),
+                                el("kbd", "k"),
+                                " next and previous saga"))
+                .key("foot");
     }
 }

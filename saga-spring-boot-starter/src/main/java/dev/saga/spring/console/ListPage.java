@@ -2,159 +2,129 @@ package dev.saga.spring.console;
 
 import static dev.saga.spring.console.Html.el;
 
-import dev.saga.SagaExecution;
 import dev.saga.SagaOperations;
 import dev.saga.SagaPage;
 import dev.saga.SagaQuery;
 import dev.saga.SagaStatus;
-import dev.saga.spring.internal.OperatorInput;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
+import dev.saga.spring.internal.Filters;
+import java.util.Comparator;
 import java.util.List;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
-/** Renders the list of sagas that match either the filters or the search text. */
-final class ListPage {
+/** Renders the list of sagas that match the filters. */
+record ListPage(SagaOperations operations, Queries queries, FilterForm form) {
 
-    /** Saga names are cached, because they come from {@code counts()}, which is slow. */
-    private static final Duration NAME_CACHE_TIME = Duration.ofSeconds(30);
-
-    private final SagaOperations operations;
-    private volatile Names names = new Names(List.of(), Instant.MIN);
-
-    ListPage(SagaOperations operations) {
-        this.operations = operations;
-    }
+    /** First the one that needs a person, then those under way, then those that have ended. */
+    private static final List<SagaStatus> STATUSES = Stream.of(SagaStatus.values())
+            .sorted(Comparator.comparing((SagaStatus status) -> status != SagaStatus.STUCK)
+                    .thenComparing(SagaStatus::isEnded))
+            .toList();
 
     Reply show(ConsoleRequest request) {
-        if (!request.parameter("q").isBlank()) {
-            return lookUp(request, request.parameter("q"));
-        }
-        Filter filter;
         SagaQuery query;
         try {
-            Filter typed = Filter.of(request);
-            filter = typed.withName(OperatorInput.sagaName(typed.name(), knownNames(typed.name())));
-            query = filter.query();
+            query = Filters.paged(queries.of(request), request.parameter("cursor"), null);
         } catch (IllegalArgumentException e) {
-            return Layout.problem(request, 400, "That filter cannot be read", String.valueOf(e.getMessage()));
+            Html refusal = el("p.empty.refusal", "That filter cannot be read. ", e.getMessage())
+                    .attr("role", "alert");
+            Filter typed = FilterForm.valuesOf(request);
+            Filter kept = STATUSES.stream().anyMatch(status -> status.name().equals(typed.get("status")))
+                    ? Filter.NONE.with("status", typed.get("status"))
+                    : Filter.NONE;
+            return Layout.page(
+                    request,
+                    400,
+                    "Sagas",
+                    el("header.title", el("h1", "Sagas")),
+                    statusTabs(request, kept),
+                    el("section.card", form.of(request, typed, kept), refusal));
         }
+        Filter filter = Filter.of(query);
         SagaPage page = operations.search(query);
-        List<SagaExecution> sagas = page.sagas();
-        boolean anyStuck = sagas.stream().anyMatch(saga -> saga.status() == SagaStatus.STUCK);
-        Html found =
-                sagas.isEmpty() ? el("p.empty", "No saga matches these filters.") : SagaListTable.of(request, sagas);
+        boolean anyStuck = page.sagas().stream().anyMatch(saga -> saga.status() == SagaStatus.STUCK);
         return Layout.page(
                 request,
                 200,
-                filter.status() == null ? "Sagas" : OverviewPage.label(filter.status()) + " sagas",
-                el("header.title", el("h1", "Sagas"), anyStuck ? Confirmations.retryAll(request, filter) : null),
+                query.statuses().size() == 1
+                        ? Formats.words(query.statuses().iterator().next()) + " sagas"
+                        : "Sagas",
+                el(
+                        "header.title",
+                        el("h1", "Sagas"),
+                        query.parent()
+                                .map(parent -> el(
+                                        "span",
+                                        "that are children of ",
+                                        el("a", el("code", parent)).attr("href", request.linkToSaga(parent))))
+                                .orElse(null),
+                        el(
+                                "div.buttons",
+                                exportLink(request, filter),
+                                anyStuck
+                                        ? Dialogs.retryAllButton(request, Filter.NONE)
+                                                .attr("data-form", FilterForm.ID)
+                                        : null)),
                 statusTabs(request, filter),
-                el("section.card", filterForm(request, filter, sagas), found),
-                pager(request, filter, page));
+                el(
+                        "section.card",
+                        form.of(request, FilterForm.valuesOf(query, request.times()), filter),
+                        rows(request, query, page)),
+                pager(request, filter, query, page));
     }
 
-    private Reply lookUp(ConsoleRequest request, String pasted) {
-        List<SagaExecution> found = Lookup.find(operations, pasted);
-        if (found.isEmpty()) {
-            return Layout.problem(
-                    request,
-                    200,
-                    "No saga has that id or key",
-                    "A key must be given whole and in its own letter case, with its scope if it has one.");
+    private static List<Html> rows(ConsoleRequest request, SagaQuery query, SagaPage page) {
+        boolean cutShort = page.nextCursor().isPresent() && page.sagas().size() < query.limit();
+        if (page.sagas().isEmpty() && !cutShort) {
+            return List.of(el(
+                    "p.empty",
+                    query.cursor().isPresent()
+                            ? "No older sagas match these filters."
+                            : "No saga matches these filters."));
         }
-        if (found.size() == 1) {
-            return Reply.text(303, "Found one saga.")
-                    .with("Location", request.linkToSaga(found.get(0).sagaId()));
-        }
-        String title = Formats.count(found.size(), "saga") + " match";
-        return Layout.page(
-                request,
-                200,
-                title,
-                el("header.title", el("h1", title)),
-                el("section.card", SagaListTable.of(request, found)));
+        Html more = el("p.note", "A search by failure reads 5,000 sagas for a page. Older ones may match too.");
+        return Stream.concat(
+                        page.sagas().isEmpty() ? Stream.empty() : Stream.of(SagaListTable.of(request, page.sagas())),
+                        cutShort ? Stream.of(more) : Stream.empty())
+                .toList();
+    }
+
+    private static Html exportLink(ConsoleRequest request, Filter filter) {
+        return el("a.button", "Export CSV")
+                .attr("href", request.link(CsvExport.PATH, filter.parameters()))
+                .attr("title", "All pages of this list, up to " + Formats.count(CsvExport.LIMIT, "saga"));
     }
 
     private static Html statusTabs(ConsoleRequest request, Filter filter) {
-        Html tabs = el("nav.chips", statusTab(request, filter, null)).attr("aria-label", "Status");
-        OverviewPage.STATUSES.forEach(status -> tabs.add(statusTab(request, filter, status)));
+        Html tabs =
+                el("nav.chips", statusTab(request, filter, "", el("a", "All"))).attr("aria-label", "Status");
+        for (SagaStatus status : STATUSES) {
+            StatusStyle style = StatusStyle.of(status);
+            tabs.add(statusTab(
+                    request,
+                    filter,
+                    status.name(),
+                    el("a." + style.tone(), style.icon().draw(), Formats.words(status))));
+        }
         return tabs;
     }
 
-    private static Html statusTab(ConsoleRequest request, Filter filter, @Nullable SagaStatus status) {
-        Html tab = status == null
-                ? el("a", "All")
-                : el(
-                        "a." + StatusStyle.of(status).tone(),
-                        StatusStyle.of(status).icon().draw(),
-                        OverviewPage.label(status));
-        return tab.attr("href", request.linkToList(filter.withStatus(status)))
-                .attr("aria-current", filter.status() == status ? "true" : null);
+    private static Html statusTab(ConsoleRequest request, Filter filter, String status, Html tab) {
+        boolean current = List.of(filter.get("status").split(",", -1)).contains(status);
+        return tab.attr("href", request.linkToList(filter.with("status", status)))
+                .attr("aria-current", current ? "true" : null);
     }
 
-    private Html filterForm(ConsoleRequest request, Filter filter, List<SagaExecution> shown) {
-        SortedSet<String> choices = new TreeSet<>(knownNames(""));
-        shown.forEach(saga -> choices.add(saga.sagaName()));
-        choices.add(filter.name());
-        choices.add("");
-        List<Html> options = choices.stream()
-                .map(name -> el("option", name.isEmpty() ? "Any" : name)
-                        .attr("value", name)
-                        .attr("selected", name.equals(filter.name()) ? "" : null))
-                .toList();
-        Instant now = Instant.now().truncatedTo(ChronoUnit.MINUTES);
-        return el(
-                        "form.filters",
-                        Layout.hidden(Filter.NONE.withStatus(filter.status()).parameters()),
-                        el("label", "Name", el("select", options).attr("name", "name"))
-                                .attr("data-keep", ""),
-                        timeField("Started from (UTC)", "from", filter.from()),
-                        timeField("Started before (UTC)", "before", filter.before()),
-                        el("button", "Apply"),
-                        el(
-                                "span.quick",
-                                el("a", "Last hour")
-                                        .attr("href", request.linkToList(filter.since(now.minus(Duration.ofHours(1))))),
-                                el("a", "Last day")
-                                        .attr("href", request.linkToList(filter.since(now.minus(Duration.ofDays(1))))),
-                                el("a", "Clear").attr("href", request.linkToList(Filter.NONE))))
-                .attr("action", request.link("sagas"));
-    }
-
-    private static Html timeField(String label, String name, @Nullable Instant value) {
-        Html input =
-                el("input").attr("type", "datetime-local").attr("name", name).attr("value", Filter.local(value));
-        return el("label", label, input).attr("data-keep", "");
-    }
-
-    private static Html pager(ConsoleRequest request, Filter filter, SagaPage page) {
+    private static Html pager(ConsoleRequest request, Filter filter, SagaQuery query, SagaPage page) {
         return el(
                         "nav.pager",
-                        filter.cursor().isEmpty()
+                        query.cursor().isEmpty()
                                 ? null
-                                : el("a.button", "Back to the newest")
-                                        .attr("href", request.linkToList(filter.withCursor(""))),
+                                : el("a.button", "Back to the newest").attr("href", request.linkToList(filter)),
                         page.nextCursor()
                                 .map(next -> el("a.button", "Older")
                                         .attr("rel", "next")
-                                        .attr("href", request.linkToList(filter.withCursor(next))))
+                                        .attr("href", request.linkToList(filter.with("cursor", next))))
                                 .orElse(null))
                 .attr("aria-label", "Pages");
     }
-
-    private List<String> knownNames(String sought) {
-        Names known = names;
-        boolean mayBeNew = !sought.isEmpty() && known.all().stream().noneMatch(sought::equalsIgnoreCase);
-        if (mayBeNew || known.goodUntil().isBefore(Instant.now())) {
-            known = new Names(operations.counts().names(), Instant.now().plus(NAME_CACHE_TIME));
-            names = known;
-        }
-        return known.all();
-    }
-
-    private record Names(List<String> all, Instant goodUntil) {}
 }

@@ -5,8 +5,11 @@ import static dev.saga.spring.console.Html.el;
 import dev.saga.SagaDetails;
 import dev.saga.SagaDetails.Step;
 import dev.saga.SagaDetails.StepStatus;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Renders what an unfinished saga is doing or waiting for. */
@@ -14,21 +17,52 @@ final class NextSteps {
 
     private NextSteps() {}
 
-    static Html of(SagaDetails details) {
-        List<Html> lines = details.steps().stream()
-                .map(NextSteps::line)
+    static Html of(ConsoleRequest request, SagaDetails details) {
+        Set<String> held = new HashSet<>();
+        List<Html> lines = new ArrayList<>();
+        details.turn()
+                .ifPresent(turn -> turn.waitsFor()
+                        .ifPresent(first -> lines.add(el(
+                                "p",
+                                "It waits for its turn in ",
+                                el("b", turn.name()),
+                                ", behind ",
+                                el("a", "another saga").attr("href", request.linkToSaga(first)),
+                                "."))));
+        for (SagaDetails.Hold hold : details.holds()) {
+            held.add(hold.step());
+            lines.add(el(
+                    "p",
+                    Formats.subject(hold.step(), hold.compensation()),
+                    " is held for ",
+                    el("a", hold.participant()).attr("href", request.link("participants")),
+                    "; that began ",
+                    request.times().fromNow(hold.since()),
+                    "."));
+        }
+        details.steps().stream()
+                .filter(step -> !held.contains(step.name()))
+                .map(step -> line(request.times(), step))
                 .filter(Objects::nonNull)
-                .toList();
+                .forEach(lines::add);
         if (!lines.isEmpty()) {
             return el("div", lines);
         }
         return el(
-                "p", details.execution().incidents().isEmpty() ? "A free worker takes it up." : "An operator decides.");
+                "p",
+                switch (details.execution().status()) {
+                    case STUCK -> "An operator decides.";
+                    case WAITING ->
+                        details.turn().isPresent() && details.steps().get(0).status() == StepStatus.PENDING
+                                ? "Its turn has come."
+                                : "It has run its steps, and waits for its parent or its children.";
+                    default -> "A free worker takes it up.";
+                });
     }
 
-    private static @Nullable Html line(Step step) {
+    private static @Nullable Html line(Times times, Step step) {
         Html name = el("b", step.name());
-        Html when = step.wakesAt().map(Formats::fromNow).orElse(null);
+        Html when = step.wakesAt().map(times::fromNow).orElse(null);
         if (!step.items().isEmpty() && (step.status() == StepStatus.RUNNING || step.status() == StepStatus.WAITING)) {
             return el(
                     "p", name, step.childSaga().isPresent() ? " waits for its children." : " works through its items.");

@@ -4,29 +4,45 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.util.Map;
 
 /** An HTTP response of the console. */
-record Reply(int status, String mediaType, String body, Map<String, String> headers) {
+record Reply(int status, String mediaType, Body body, Map<String, String> headers) {
+
+    /** Writes a response's text, which is sent while it is written. */
+    interface Body {
+        void writeTo(Writer out) throws IOException;
+    }
+
+    static Reply of(int status, String mediaType, String content) {
+        return new Reply(status, mediaType, out -> out.write(content), Map.of());
+    }
 
     static Reply page(int status, Html document) {
-        return new Reply(status, "text/html", "<!doctype html>" + document.render(), Map.of());
+        return of(status, "text/html", "<!doctype html>" + document.render());
     }
 
     static Reply text(int status, String message) {
-        return new Reply(status, "text/plain", message, Map.of());
+        return of(status, "text/plain", message);
+    }
+
+    static Reply seeOther(String link) {
+        return text(303, "Found.").with("Location", link);
     }
 
     Reply with(String header, String value) {
         return new Reply(status, mediaType, body, Map.of(header, value));
     }
 
+    /** The stream is not closed, so a body that fails half way breaks the connection and does not look whole. */
     void writeTo(HttpServletResponse response) throws IOException {
-        byte[] bytes = body.getBytes(UTF_8);
         response.setStatus(status);
         headers.forEach(response::setHeader);
         response.setContentType(mediaType + ";charset=UTF-8");
-        response.setContentLength(bytes.length);
-        response.getOutputStream().write(bytes);
+        Writer out = new OutputStreamWriter(response.getOutputStream(), UTF_8);
+        body.writeTo(out);
+        out.flush();
     }
 }

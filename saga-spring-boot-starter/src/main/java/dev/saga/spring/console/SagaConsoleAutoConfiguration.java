@@ -1,7 +1,11 @@
 package dev.saga.spring.console;
 
 import dev.saga.SagaOperations;
+import dev.saga.internal.engine.Engine;
+import dev.saga.internal.engine.shared.Definitions;
+import dev.saga.internal.store.SagaCensus;
 import dev.saga.spring.internal.MaskedContexts;
+import dev.saga.spring.internal.OperatorCommands;
 import dev.saga.spring.masking.ContextMasker;
 import java.security.Principal;
 import java.util.Map;
@@ -58,6 +62,9 @@ public final class SagaConsoleAutoConfiguration {
         SimpleUrlHandlerMapping sagaConsoleHandlerMapping(
                 SagaConsoleProperties properties,
                 SagaOperations operations,
+                Engine engine,
+                SagaCensus census,
+                Definitions definitions,
                 SagaConsoleAccess access,
                 ObjectProvider<ContextMasker> maskers) {
             if (properties.openToAnyone()) {
@@ -66,7 +73,8 @@ public final class SagaConsoleAutoConfiguration {
             }
             var contexts = new MaskedContexts(
                     properties.showValues(), maskers.orderedStream().toList());
-            var handler = new ConsoleHandler(properties, access, new Routes(operations, contexts));
+            var routes = new Routes(new OperatorCommands(operations, engine), census, definitions, contexts);
+            var handler = new ConsoleHandler(properties, access, routes);
             return new SimpleUrlHandlerMapping(Map.of(properties.path() + "/**", handler), ORDER);
         }
     }

@@ -26,20 +26,50 @@ final class SagaListTable {
     }
 
     private static Html row(ConsoleRequest request, SagaExecution saga) {
-        Html link = el("a.row-link", saga.key().value()).attr("href", request.linkToSaga(saga.sagaId()));
+        Html link =
+                el("a.row-link", Formats.visible(saga.key().value())).attr("href", request.linkToSaga(saga.sagaId()));
         return el(
                         "tr",
                         el("td", StatusStyle.of(saga.status()).badge()),
-                        el("td", link, el("small", saga.sagaName())),
+                        el(
+                                "td",
+                                el(
+                                        "span.copyable",
+                                        link,
+                                        Layout.copyButton("key", saga.key().value())),
+                                el("small", saga.sagaName()),
+                                labels(request, saga)),
                         el("td", summary(saga)),
-                        el("td", Formats.fromNow(saga.startedAt())))
+                        el("td", request.times().fromNow(saga.startedAt())))
                 .key(saga.sagaId());
+    }
+
+    /** Each leads to the sagas that have the same. */
+    static @Nullable Html labels(ConsoleRequest request, SagaExecution saga) {
+        return saga.labels().isEmpty()
+                ? null
+                : el(
+                        "span.labels",
+                        saga.labels().entrySet().stream()
+                                .map(label -> el("a", label.getKey(), "=", el("b", Formats.visible(label.getValue())))
+                                        .attr(
+                                                "href",
+                                                request.linkToList(Filter.NONE.with(
+                                                        "label", label.getKey() + "=" + label.getValue()))))
+                                .toList());
     }
 
     private static @Nullable Html summary(SagaExecution saga) {
         if (!saga.incidents().isEmpty()) {
             Incident incident = saga.incidents().get(0);
-            return failure(Formats.step(incident.step(), incident.item()), incident.compensation(), incident.failure());
+            return failure(Formats.step(incident.step(), incident.item()), incident.compensation(), incident.failure())
+                    .add(
+                            saga.incidents().size() == 1
+                                    ? null
+                                    : el(
+                                            "small",
+                                            "and ",
+                                            Formats.count(saga.incidents().size() - 1, "other incident")));
         }
         return saga.failure()
                 .map(failure -> failure(failure.step().orElse(""), false, failure))

@@ -4,6 +4,7 @@ import static dev.saga.spring.console.Html.el;
 
 import dev.saga.SagaDetails.EntryKind;
 import dev.saga.SagaDetails.StepStatus;
+import dev.saga.SagaParticipant;
 import dev.saga.SagaStatus;
 
 /**
@@ -26,7 +27,19 @@ record StatusStyle(String label, String tone, Icon icon) {
         };
     }
 
-    static StatusStyle of(StepStatus status) {
+    static StatusStyle of(SagaParticipant.State state) {
+        return switch (state) {
+            case UP -> new StatusStyle(state.name(), "good", Icon.CHECK);
+            case DOWN -> new StatusStyle(state.name(), "bad", Icon.ALERT);
+            case PAUSED -> new StatusStyle(state.name(), "wait", Icon.STOP);
+        };
+    }
+
+    /** A step or an item that was cut short looks neither failed nor alive. */
+    static StatusStyle of(StepStatus status, boolean stopped) {
+        if (stopped) {
+            return new StatusStyle("Stopped", "idle", Icon.STOP);
+        }
         return switch (status) {
             case PENDING -> new StatusStyle("Not reached", "idle", Icon.DOT);
             case SKIPPED -> new StatusStyle("Skipped", "idle", Icon.SKIP);
@@ -58,6 +71,7 @@ record StatusStyle(String label, String tone, Icon icon) {
             case SKIPPED -> new StatusStyle("was skipped", "idle", Icon.SKIP);
             case SIGNALLED -> new StatusStyle("received a signal", "busy", Icon.SIGNAL);
             case CANCELLED -> new StatusStyle("was cancelled", "undo", Icon.STOP);
+            case CANCEL_NOTED -> new StatusStyle("had turned back already when it was cancelled", "idle", Icon.PERSON);
             case DEADLINE_PASSED -> new StatusStyle("passed its deadline", "undo", Icon.CLOCK);
             case STUCK -> new StatusStyle("got stuck", "bad", Icon.ALERT);
             case RESUMED -> new StatusStyle("resumed on a node that has its definition", "busy", Icon.PLAY);

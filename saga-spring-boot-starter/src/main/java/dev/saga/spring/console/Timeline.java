@@ -5,40 +5,50 @@ import static dev.saga.spring.console.Html.el;
 import dev.saga.SagaDetails;
 import dev.saga.SagaDetails.Entry;
 import dev.saga.SagaDetails.EntryKind;
+import dev.saga.spring.internal.MaskedContexts;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Renders a saga's timeline, oldest entry first. */
-final class Timeline {
+record Timeline(MaskedContexts contexts) {
 
-    private static final DateTimeFormatter TIME_FORMAT =
-            DateTimeFormatter.ofPattern("HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
-
-    private Timeline() {}
-
-    static Html of(SagaDetails details) {
+    Html of(ConsoleRequest request, SagaDetails details) {
         Html list = el("ol.timeline");
-        LocalDate day = LocalDate.ofInstant(details.execution().startedAt(), ZoneOffset.UTC);
+        LocalDate day = request.times().day(details.execution().startedAt());
         String lastMessage = "";
         for (Entry entry : details.timeline()) {
-            LocalDate entryDay = LocalDate.ofInstant(entry.at(), ZoneOffset.UTC);
+            LocalDate entryDay = request.times().day(entry.at());
             if (!entryDay.equals(day)) {
                 list.add(el("li.day", entryDay));
                 day = entryDay;
             }
             String message = entry.message().orElse("");
             // The message of a STUCK entry is hidden if it repeats that of the entry above.
-            list.add(line(entry, entry.kind() == EntryKind.STUCK && message.equals(lastMessage) ? "" : message));
+            Html result = entry.resultJson()
+                    .map(json -> contexts.mask(details.execution().sagaName(), json, request.authorized()))
+                    .map(masked -> el(
+                            "p.message",
+                            "Result: ",
+                            el(
+                                    "code",
+                                    masked instanceof String text
+                                            ? text
+                                            : JsonMapper.shared().writeValueAsString(masked))))
+                    .orElse(null);
+            list.add(line(
+                    request,
+                    entry,
+                    entry.kind() == EntryKind.STUCK && message.equals(lastMessage) ? "" : message,
+                    result));
             lastMessage = message;
         }
         String dropped =
                 details.droppedEntries() == 0 ? "" : Formats.count(details.droppedEntries(), "line") + " not kept · ";
-        return Layout.card("Timeline", el("span.muted", dropped, "UTC"), list);
+        return Layout.card("Timeline", el("span.muted", dropped, request.times().zone()), list);
     }
 
-    private static Html line(Entry entry, String message) {
+    private static Html line(ConsoleRequest request, Entry entry, String message, @Nullable Html result) {
         StatusStyle style = entry.kind() == EntryKind.SUCCEEDED && entry.compensation()
                 ? new StatusStyle("succeeded", "undo", Icon.UNDO)
                 : StatusStyle.of(entry.kind());
@@ -52,9 +62,7 @@ final class Timeline {
         return el(
                 "li",
                 style.roundIcon(),
-                el("div", sentence, message.isEmpty() ? null : el("p.message", message)),
-                el("time", TIME_FORMAT.format(entry.at()))
-                        .attr("datetime", entry.at())
-                        .attr("title", entry.at()));
+                el("div", sentence, message.isEmpty() ? null : el("p.message", message), result),
+                request.times().precise(entry.at()));
     }
 }

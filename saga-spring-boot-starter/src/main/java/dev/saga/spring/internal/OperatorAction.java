@@ -1,6 +1,7 @@
 package dev.saga.spring.internal;
 
 import dev.saga.Resolution;
+import dev.saga.internal.definition.OperatorDecision;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
@@ -36,6 +37,10 @@ public enum OperatorAction {
         };
     }
 
+    OperatorDecision.Kind kind() {
+        return ((OperatorDecision) resolution(null)).kind();
+    }
+
     /** A number stays text, which keeps the zeros of {@code 007}; the step reads it as its own type. */
     private static Object value(String result) {
         String text = OperatorInput.trim(result);
@@ -49,7 +54,8 @@ public enum OperatorAction {
             return JSON.readValue(text);
         } catch (JacksonException e) {
             // A slip in what was meant as JSON must not be stored as text.
-            throw new IllegalArgumentException("The result is not valid JSON: " + e.getOriginalMessage(), e);
+            throw new IllegalArgumentException(
+                    "The result is not valid JSON. Check its quotes, commas and brackets.", e);
         }
     }
 }

@@ -2,7 +2,8 @@ package dev.saga.spring.internal;
 
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -30,9 +31,8 @@ public final class OperatorInput {
             .appendLiteral('T')
             .append(DateTimeFormatter.ISO_LOCAL_TIME)
             .optionalEnd()
-            .appendPattern("[XXX][ 'UTC']")
+            .appendPattern("[XXX][ VV]")
             .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
-            .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
@@ -70,18 +70,18 @@ public final class OperatorInput {
         return alike.size() == 1 ? alike.get(0) : typed;
     }
 
-    /** A day or a time, in UTC unless it has an offset. */
-    public static Instant time(String parameter, String text) {
+    /** A day or a time, in this zone unless it names an offset or a zone. */
+    public static Instant time(String parameter, String text, ZoneId zone) {
         // A space stands for the T, or for an offset's plus sign that the address did not encode.
         String iso = bare(text)
                 .replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) (?=\\d)", "$1T")
                 .replaceFirst(" (\\d\\d:\\d\\d)$", "+$1");
         try {
-            return OffsetDateTime.parse(iso, TIME).toInstant();
+            return ZonedDateTime.parse(iso, TIME.withZone(zone)).toInstant();
         } catch (DateTimeException e) {
             throw new IllegalArgumentException(
-                    "'" + parameter
-                            + "' must look like 2030-01-31, 2030-01-31T14:05 (both UTC) or 2030-01-31T14:05:00+01:00.",
+                    "'" + parameter + "' must look like 2030-01-31, 2030-01-31T14:05 (both " + zone
+                            + ") or 2030-01-31T14:05:00+01:00.",
                     e);
         }
     }

@@ -5,24 +5,30 @@
 const byId = (id) => document.getElementById(id);
 const root = document.documentElement;
 
-// Theme. Runs before the body is drawn, so that a dark page does not flash.
-
-function remembered(theme) {
+/** Reads a setting, after storing the value if one is given. */
+function remembered(storage, name, value) {
   try {
-    if (theme) localStorage.setItem("saga-console-theme", theme);
-    return localStorage.getItem("saga-console-theme");
+    if (value !== undefined) window[storage].setItem(`saga-console-${name}`, value);
+    return window[storage].getItem(`saga-console-${name}`);
   } catch {
     return null; // The browser keeps no site data, so the choice lasts for this page.
   }
 }
 
+// Theme. Runs before the body is drawn, so that a dark page does not flash.
+
 function switchTheme() {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
-  remembered(root.dataset.theme);
+  remembered("localStorage", "theme", root.dataset.theme);
 }
 
-if (remembered()) root.dataset.theme = remembered();
+if (remembered("localStorage", "theme")) root.dataset.theme = remembered("localStorage", "theme");
+
+// The server shows times in the zone that this cookie names.
+
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+document.cookie = `saga-console-zone=${zone}; path=/; max-age=31536000; samesite=lax`;
 
 // Refreshing. Only what differs is touched, so focus, selection and scrolling stay.
 
@@ -54,10 +60,22 @@ function morph(shown, fresh) {
   });
 }
 
-function load() {
+const SLOW = 5000;
+
+/** Calls onSlow if the answer takes long, and goes on waiting for it. */
+async function patiently(answer, onSlow) {
+  const slow = setTimeout(onSlow, SLOW);
+  try {
+    return await answer;
+  } finally {
+    clearTimeout(slow);
+  }
+}
+
+function load(address) {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest(); // Unlike fetch, it parses a page without a string passing through here.
-    request.open("GET", location.href);
+    request.open("GET", address);
     request.setRequestHeader("X-Requested-With", "XMLHttpRequest"); // So that no login comes back to this request.
     request.responseType = "document";
     request.timeout = 30_000;
@@ -73,33 +91,38 @@ function troubleWith(answer) {
   return null;
 }
 
-let paused = false;
+let paused = remembered("sessionStorage", "paused") === "true";
 let timer;
 let latest = 0;
-let freshAt = new Date();
+
+/** A page that is not kept fresh says how old it is. */
+function warn(trouble) {
+  const why = trouble ?? (paused ? "Paused." : null);
+  const notice = why ? `${why} This page is as of ${byId("as-of").textContent}.` : "";
+  if (byId("trouble").textContent !== notice) byId("trouble").textContent = notice;
+}
 
 async function refresh() {
   clearTimeout(timer);
   const turn = ++latest;
-  const answer = await load();
+  const answer = await patiently(load(location.href), () => turn === latest && warn("The application is slow to answer."));
   if (turn !== latest) return;
   const trouble = troubleWith(answer);
-  const notice = trouble ? `${trouble} This page is as of ${freshAt.toISOString().slice(11, 19)} UTC.` : "";
-  if (byId("trouble").textContent !== notice) byId("trouble").textContent = notice;
   if (!trouble) show(answer);
+  warn(trouble);
   schedule();
 }
 
 function show(answer) {
-  if (new URL(answer.responseURL).pathname !== location.pathname) {
-    location.replace(answer.responseURL); // The saga that was searched for has turned up.
+  const { pathname, search } = new URL(answer.responseURL);
+  if (pathname + search !== location.pathname + location.search) {
+    location.replace(answer.responseURL); // What was searched for has turned up.
     return;
   }
   const focused = document.activeElement;
   morph(byId("main"), answer.response.getElementById("main"));
   if (document.activeElement !== focused) (focused.isConnected ? focused : byId("main")).focus({ preventScroll: true });
   document.title = answer.response.title;
-  freshAt = new Date();
 }
 
 function schedule() {
@@ -108,10 +131,18 @@ function schedule() {
   if (interval > 0 && !paused && !document.hidden) timer = setTimeout(refresh, interval);
 }
 
-function togglePause() {
-  paused = !paused;
+function showPause() {
+  paused &&= Boolean(byId("live"));
+  if (!byId("live")) return;
   byId("live").textContent = paused ? "Paused" : "Live";
   byId("live").classList.toggle("paused", paused);
+  warn(null);
+}
+
+function togglePause() {
+  paused = !paused;
+  remembered("sessionStorage", "paused", paused);
+  showPause();
   if (paused) schedule();
   else refresh();
 }
@@ -119,15 +150,29 @@ function togglePause() {
 // Actions.
 
 let toastTimer;
+let opening = false;
 
 function toast(message) {
   byId("toast").textContent = message;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (byId("toast").textContent = ""), 6000);
+  toastTimer = setTimeout(() => (byId("toast").textContent = ""), 4000 + 60 * message.length);
 }
 
-function openConfirmation(button) {
-  const dialog = button.nextElementSibling.cloneNode(true);
+/** The dialog is fetched, and lives outside main, so a refresh can neither close it nor point it at a newer incident. */
+async function openConfirmation(button) {
+  if (opening) return;
+  opening = true;
+  const address = new URL(button.dataset.confirm, location.href);
+  if (button.dataset.form) address.search = new URLSearchParams(new FormData(byId(button.dataset.form)));
+  const answer = await patiently(load(address), () => toast("The application is slow to answer."));
+  opening = false;
+  const dialog = answer.response?.querySelector("body > dialog");
+  if (troubleWith(answer) || !dialog) {
+    toast(troubleWith(answer) ?? answer.response.querySelector("main p").textContent);
+    return;
+  }
+  // Its links are relative to its own address.
+  const target = new URL(dialog.firstChild.getAttribute("action"), address);
   document.body.append(dialog);
   dialog.addEventListener("close", () => {
     dialog.remove();
@@ -135,66 +180,77 @@ function openConfirmation(button) {
   });
   dialog.addEventListener("submit", (event) => {
     event.preventDefault();
-    send(dialog, event.target);
+    send(dialog, event.target, target);
   });
   dialog.showModal();
 }
 
-async function send(dialog, form) {
+async function send(dialog, form, target) {
   const submit = form.querySelector("[type=submit]");
+  const say = (message) => (dialog.open ? (form.querySelector(".refusal").textContent = message) : toast(message));
   if (submit.ariaDisabled === "true") return;
   submit.ariaDisabled = "true";
-  const { done, message } = await post(form);
+  const { done, message } = await patiently(post(form, target), () => say("No answer yet. This may still take effect."));
   submit.ariaDisabled = null;
   if (done) dialog.close();
-  if (dialog.open) form.querySelector(".refusal").textContent = message;
-  else toast(message);
+  say(message);
   await refresh();
   if (done) setTimeout(refresh, 700); // By then a quick step has run.
 }
 
-async function post(form) {
-  const tokens = byId("tokens");
+async function post(form, target) {
   try {
-    const answer = await fetch(form.action, {
+    const answer = await fetch(target, {
       method: "POST",
-      headers: { "X-Saga-Console-Token": tokens.dataset.token, "X-Requested-With": "XMLHttpRequest" },
-      body: new URLSearchParams([...new FormData(form), ...new FormData(tokens)]),
+      headers: { "X-Saga-Console-Token": form.dataset.token, "X-Requested-With": "XMLHttpRequest" },
+      body: new URLSearchParams(new FormData(form)),
       redirect: "manual",
     });
     if (answer.headers.has("X-Saga-Console")) return { done: answer.ok, message: await answer.text() };
-    if (answer.status < 500) return { done: false, message: "This was refused. Sign in again in another tab, then repeat it." };
+    if (answer.status < 500) {
+      return { done: false, message: "Your sign-in has ended or changed, so nothing was done. Reload, and open this dialog again." };
+    }
   } catch {
     // As with a server error, nobody knows whether it arrived.
   }
   return { done: false, message: "No answer came, so this may or may not have taken effect. Check the timeline." };
 }
 
-async function copy(id) {
-  getSelection().selectAllChildren(byId(id));
+async function copy(button) {
+  getSelection().selectAllChildren(button.previousElementSibling);
   try {
-    await navigator.clipboard.writeText(byId(id).textContent);
-    toast(`Copied the ${id}.`);
+    await navigator.clipboard.writeText(button.value);
+    toast(`Copied the ${button.dataset.copy}.`);
   } catch {
-    toast(`The ${id} is selected, ready to copy.`); // Browsers keep the clipboard from pages on plain HTTP.
+    toast(`The ${button.dataset.copy} is selected, ready to copy.`); // Browsers keep the clipboard from pages on plain HTTP.
   }
 }
 
 // Mouse and keyboard.
 
+const rowLinks = () => [...document.querySelectorAll(".row-link")];
+
 function moveAmongRows(by) {
-  const links = [...document.querySelectorAll(".row-link")];
+  const links = rowLinks();
   links[Math.max(0, links.indexOf(document.activeElement) + by)]?.focus();
 }
 
+/** The row that was opened may have left the list, and the one above its place then stands in. */
+function returnToRow() {
+  const { row, index } = history.state ?? {};
+  if (row) (rowLinks().find((link) => link.href === row) ?? rowLinks()[index - 1])?.focus();
+}
+
 document.addEventListener("click", (event) => {
+  const link = event.target.closest(".row-link");
+  if (link) history.replaceState({ row: link.href, index: rowLinks().indexOf(link) }, "");
   const button = event.target.closest("button");
   if (!button) return;
   if (button.id === "theme") switchTheme();
   else if (button.id === "live") togglePause();
   else if ("confirm" in button.dataset) openConfirmation(button);
   else if ("close" in button.dataset) button.closest("dialog").close();
-  else if ("copy" in button.dataset) copy(button.dataset.copy);
+  else if ("copy" in button.dataset) copy(button);
 });
 
 document.addEventListener("keydown", (event) => {
@@ -211,4 +267,12 @@ document.addEventListener("visibilitychange", () => {
   if (!document.hidden && !paused && Number(document.body.dataset.refresh) > 0) refresh();
 });
 
-document.addEventListener("DOMContentLoaded", schedule);
+// Also when Back brings a page from the browser's memory, with what was typed into it.
+window.addEventListener("pageshow", (event) => {
+  if (event.persisted) for (const form of document.forms) form.reset();
+  paused = remembered("sessionStorage", "paused") === "true";
+  showPause();
+  returnToRow();
+  if (document.body.dataset.zone !== zone || (event.persisted && !paused)) refresh();
+  else schedule();
+});

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.web.util.HtmlUtils;
 
 /** Someone at the console, over HTTP and with cookies of their own. */
@@ -25,13 +26,17 @@ final class Caller {
     final Map<String, String> headers = new HashMap<>();
     final Map<String, String> parameters = new HashMap<>();
     private final URI console;
-    private final HttpClient http = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .cookieHandler(new CookieManager())
-            .build();
+    private final HttpClient http;
 
     Caller(URI console) {
+        this(console, HttpClient.newBuilder());
+    }
+
+    Caller(URI console, HttpClient.Builder client) {
         this.console = console;
+        this.http = client.version(HttpClient.Version.HTTP_1_1)
+                .cookieHandler(new CookieManager())
+                .build();
     }
 
     Caller as(String user) {
@@ -39,9 +44,9 @@ final class Caller {
         return this;
     }
 
-    /** Takes the tokens from a page, as the console's script does. */
+    /** Takes the tokens from a dialog, as the console's script does. A saga must be stuck. */
     Caller withTokens() {
-        Page page = get("");
+        Page page = get("/dialogs/retry-all");
         headers.put(TOKEN, page.all("data-token=\"(.*?)\"").get(0));
         page.all("name=\"_csrf\" value=\"(.*?)\"").forEach(token -> parameters.put("_csrf", token));
         return this;
@@ -64,6 +69,22 @@ final class Caller {
         return send(HttpRequest.newBuilder(URI.create(console + "/actions/" + action))
                 .header("Content-Type", "application/x-www-form-urlencoded")
                 .POST(HttpRequest.BodyPublishers.ofString(body)));
+    }
+
+    /** Presses the page's button, and returns its dialog. */
+    Page press(Page page, String button) {
+        return get(page.resolve(page.all("data-confirm=\"([^\"]*)\"[^>]*>" + button + "</button>")
+                .get(0)));
+    }
+
+    /** Sends a dialog's form, as the console's script does. */
+    Page confirm(Page dialog, String reason) {
+        List<String> names = dialog.all("type=\"hidden\" name=\"(.*?)\"");
+        List<String> values = dialog.all("type=\"hidden\" name=\".*?\" value=\"(.*?)\"");
+        Map<String, String> fields = new HashMap<>(Map.of("reason", reason));
+        IntStream.range(0, names.size()).forEach(i -> fields.put(names.get(i), values.get(i)));
+        headers.put(TOKEN, dialog.all("data-token=\"(.*?)\"").get(0));
+        return post(dialog.all("action=\"../actions/(.*?)\"").get(0), fields);
     }
 
     Page resolve(String incident, String resolution) {

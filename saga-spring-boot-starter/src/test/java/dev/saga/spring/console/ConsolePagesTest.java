@@ -33,8 +33,9 @@ class ConsolePagesTest {
                 "saga.console.path=ops/sagas/",
                 "saga.console.open-to-anyone=true",
                 "saga.console.show-values=always");
+
+        stuck = shop.stuckOn("refund", "order-17", "o-17");
         caller = new Caller(shop.uri(CONSOLE)).withTokens();
-        stuck = shop.stuckOn("refund", "order-17");
     }
 
     @AfterAll
@@ -43,7 +44,7 @@ class ConsolePagesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "/", "/sagas", "/sagas/", "/sagas/ID", "/no/such/page"})
+    @ValueSource(strings = {"", "/", "/sagas", "/sagas/", "/sagas/ID", "/participants", "/no/such/page"})
     void everyLinkLeadsToAPageOfTheConsole(String path) {
         Caller.Page page = caller.get(path.replace("ID", stuck));
         List<URI> links = page.all("(?:href|src)=\"([^#].*?)\"").stream()
@@ -73,10 +74,26 @@ class ConsolePagesTest {
                 "“%s”",
                 "\"%s\",",
                 "\u00a0%s\u00a0",
-                "Idempotency-Key: \"%s\""
+                "Idempotency-Key: \"%s\"",
+                "-H 'Idempotency-Key: %s'",
+                "  --header \"idempotency-key:%s\" \\",
+                "\"idempotencyKey\": \"%s\",",
+                "{\"key\":\"%s\"}",
+                "%s.",
+                "(%s)",
+                "\"%s\"."
             })
     void findsASagaByWhatPeoplePaste(String shape) {
-        for (String text : List.of("order-17", stuck, stuck.toUpperCase(Locale.ROOT), shop.incident(stuck))) {
+        for (String text : List.of(
+                "order-17",
+                stuck,
+                stuck.toUpperCase(Locale.ROOT),
+                shop.incident(stuck),
+                stuck + ".r12",
+                shop.uri(CONSOLE + "/sagas/" + stuck) + "?step=x#items",
+                "o-17",
+                "order=o-17",
+                "Order=o-17")) {
             Caller.Page page = caller.get("/sagas?status=COMPLETED&q=" + Caller.encode(shape.replace("%s", text)));
             assertThat(page.resolve(page.header("Location"))).isEqualTo(shop.uri(CONSOLE + "/sagas/" + stuck));
         }
@@ -88,7 +105,8 @@ class ConsolePagesTest {
         shop.waiting("\"twin\"");
         assertThat(caller.get("/sagas?q=%22twin%22").keys()).containsExactly("\"twin\"", "twin");
         for (String nothing : List.of("TWIN", "\"\"", "a\0b", "x".repeat(2_000))) {
-            assertThat(caller.get("/sagas?q=" + Caller.encode(nothing)).text()).contains("No saga has that id or key");
+            assertThat(caller.get("/sagas?q=" + Caller.encode(nothing)).text())
+                    .contains("No saga has that id, key or label", "these labels: order.");
         }
     }
 
@@ -106,8 +124,17 @@ class ConsolePagesTest {
         for (String miss : List.of("status=STARTED", "name=other", "before=2001-01-31T14:05Z", "from=2999-01-31")) {
             assertThat(caller.get("/sagas?" + miss).text()).as(miss).contains("No saga matches");
         }
-        for (String bad : List.of("status=nope", "from=yesterday", "before=2030-02-30", "cursor=7")) {
-            assertThat(caller.get("/sagas?" + bad).status()).as(bad).isEqualTo(400);
+        for (String bad : List.of(
+                "status=nope",
+                "from=yesterday",
+                "from=123456-01-31T10:00",
+                "kind=sad",
+                "compensation=maybe",
+                "before=2030-02-30",
+                "cursor=7")) {
+            Caller.Page page = caller.get("/sagas?" + bad);
+            assertThat(page.status()).as(bad).isEqualTo(400);
+            assertThat(page.html()).as(bad).contains("<form class=\"filters\"");
         }
     }
 
@@ -226,7 +253,8 @@ class ConsolePagesTest {
                 Map.of("resolution", "fix"),
                 Map.of("result", "{\"id\":"),
                 Map.of("result", "{\"id\":1}"),
-                Map.of("result", "null"))) {
+                Map.of("result", "null"),
+                Map.of("result", " "))) {
             Map<String, String> form =
                     new HashMap<>(Map.of("incident", incident, "resolution", "succeeded", "reason", "Seen"));
             form.putAll(bad);
@@ -245,12 +273,10 @@ class ConsolePagesTest {
         Instant from = shop.details(ids.get(0)).execution().startedAt();
         Caller.Page list = caller.get("/sagas?from=" + from);
         assertThat(list.buttons()).containsExactly("Retry all stuck");
-
-        String sent = list.all("type=\"hidden\" name=\"from\" value=\"(.*?)\"").get(0);
-        assertThat(caller.post("retry-all", Map.of("from", sent, "reason", "Back up"))
-                        .html())
-                .isEqualTo("Retried 2 incidents.");
-
+        Caller.Page dialog = caller.get("/dialogs/retry-all?from=" + from);
+        assertThat(dialog.text())
+                .contains("2 incidents will be retried", "2 in order: Undoing charge ran out of attempts");
+        assertThat(caller.confirm(dialog, "Back up").html()).isEqualTo("Retried 2 incidents.");
         ids.forEach(id -> shop.awaitStatus(id, SagaStatus.COMPENSATED));
         assertThat(shop.incident(stuck)).isEqualTo(untouched);
     }

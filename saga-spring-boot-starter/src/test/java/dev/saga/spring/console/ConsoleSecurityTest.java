@@ -44,7 +44,17 @@ class ConsoleSecurityTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"", "/", "/sagas", "/sagas/ID", "/sagas?q=stays-stuck", "/assets/console.js", "/assets/icon.svg"
+            strings = {
+                "",
+                "/",
+                "/sagas",
+                "/sagas/ID",
+                "/sagas?q=stays-stuck",
+                "/assets/console.js",
+                "/assets/icon.svg",
+                "/participants",
+                "/export.csv",
+                "/dialogs/retry-all"
             })
     void servesOperatorsOnly(String template) {
         String path = template.replace("ID", stuck);
@@ -117,6 +127,39 @@ class ConsoleSecurityTest {
         shop.awaitStatus(id, SagaStatus.COMPENSATED);
         assertThat(shop.saga.refunds).containsOnlyOnce(id);
         assertThat(operator.get("/sagas/" + id).text()).contains("was retried by operator", "Gateway is back ✓");
+    }
+
+    @Test
+    void aDialogThatNamedOneOperatorDoesNotActForAnother() {
+        Caller browser = operator(false);
+        Caller.Page dialog = browser.press(browser.get("/sagas/" + stuck), "Abandon");
+
+        assertThat(browser.as("auditor").confirm(dialog, "Stale").text()).contains("now signed in as auditor");
+        assertThat(shop.details(stuck).execution().status()).isEqualTo(SagaStatus.STUCK);
+    }
+
+    @Test
+    void anOperatorsResultIsMaskedAsTheContextIs() {
+        String id = shop.stuckOn("ship", "with-result");
+
+        operator(false)
+                .withTokens()
+                .post(
+                        "resolve",
+                        Map.of(
+                                "incident",
+                                shop.incident(id),
+                                "resolution",
+                                "succeeded",
+                                "result",
+                                "parcel-9",
+                                "reason",
+                                "Seen"));
+
+        assertThat(operator(false).get("/sagas/" + id).text())
+                .contains("Result: ******")
+                .doesNotContain("parcel-9");
+        assertThat(operator(false).as("auditor").get("/sagas/" + id).text()).contains("Result: parcel-9");
     }
 
     @Test

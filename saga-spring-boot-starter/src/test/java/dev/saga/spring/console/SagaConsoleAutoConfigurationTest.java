@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saga.SagaOperations;
 import dev.saga.SagaStoreException;
+import dev.saga.spring.SagaAutoConfiguration;
 import java.lang.reflect.Proxy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.context.runner.ReactiveWebApplicationContextRunner;
@@ -23,6 +25,7 @@ class SagaConsoleAutoConfigurationTest {
 
     private final WebApplicationContextRunner mvc = new WebApplicationContextRunner()
             .withConfiguration(CONSOLE)
+            .withConfiguration(AutoConfigurations.of(DataSourceAutoConfiguration.class, SagaAutoConfiguration.class))
             .withBean(SagaOperations.class, SagaConsoleAutoConfigurationTest::withoutDatabase);
 
     @Test

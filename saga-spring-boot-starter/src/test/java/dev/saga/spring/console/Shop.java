@@ -11,6 +11,7 @@ import dev.saga.SagaManager;
 import dev.saga.SagaOperations;
 import dev.saga.SagaStatus;
 import dev.saga.StepRejectedException;
+import dev.saga.jdbc.testing.Database;
 import dev.saga.spring.masking.ContextMasker;
 import java.net.URI;
 import java.time.Duration;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -48,12 +50,28 @@ final class Shop implements AutoCloseable {
     }
 
     /** Starts an order whose step "refund" or "ship" keeps failing, and waits until it is stuck. */
-    String stuckOn(String step, String key) {
-        return start(key, step, SagaStatus.STUCK);
+    String stuckOn(String step, String key, String... lines) {
+        return start(key, step, SagaStatus.STUCK, lines);
     }
 
     String waiting(String key, String... lines) {
         return start(key, "", SagaStatus.WAITING, lines);
+    }
+
+    <T> T bean(Class<T> type) {
+        return application.getBean(type);
+    }
+
+    /** The properties of a node on this database. */
+    static String[] on(Database database, String... more) {
+        return Stream.concat(
+                        Stream.of(
+                                "spring.datasource.url=" + database.url(),
+                                "spring.datasource.username=" + database.username(),
+                                "spring.datasource.password=" + database.password(),
+                                "spring.datasource.hikari.maximum-pool-size=3"),
+                        Stream.of(more))
+                .toArray(String[]::new);
     }
 
     SagaDetails details(String id) {
@@ -96,6 +114,11 @@ final class Shop implements AutoCloseable {
         @Override
         public Saga<Order> define() {
             return Saga.named("order", Order.class)
+                    .label(
+                            "order",
+                            order -> order.lines().stream()
+                                    .filter(line -> line.startsWith("o-"))
+                                    .findFirst())
                     .step("charge", (order, step) -> {})
                     .compensate((order, step) -> {
                         failIf(order, "refund", step.sagaId());

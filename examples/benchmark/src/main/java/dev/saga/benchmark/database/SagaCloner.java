@@ -3,12 +3,12 @@ package dev.saga.benchmark.database;
 import java.util.stream.Collectors;
 
 /**
- * Fills PostgreSQL's table quickly with copies of a row that the library wrote. The copies began a millisecond apart a
- * day before it, and have random keys and UUIDv7 ids of their start.
+ * Fills PostgreSQL's table quickly with copies of a row that the library wrote. The copies began 10 ms apart from half
+ * a day before it, and have random keys and UUIDv7 ids of their start.
  */
 public final class SagaCloner {
 
-    private static final String SHIFT = "(n - 86400000) * interval '1 millisecond'";
+    private static final String SHIFT = "(10 * n - 43200000) * interval '1 millisecond'";
 
     /** 48 bits of time, the version, then the random rest of a version 4 UUID, whose variant is the same. */
     private static final String ID = """

@@ -22,11 +22,8 @@ public final class Pages {
 
     /** Returns the milliseconds that a page took, and fails unless it came with status 200 and holds the text. */
     public double fetch(String path, String expectedText) throws IOException, InterruptedException {
-        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
-                .timeout(Duration.ofMinutes(1))
-                .build();
         long began = System.nanoTime();
-        HttpResponse<String> response = http.send(request, HttpResponse.BodyHandlers.ofString());
+        HttpResponse<String> response = get(path);
         double millis = (System.nanoTime() - began) / 1e6;
         if (response.statusCode() != 200 || !response.body().contains(expectedText)) {
             throw new IllegalStateException(
@@ -38,5 +35,16 @@ public final class Pages {
     /** Scrapes Prometheus metrics, and fails unless the library's are among them. */
     public double scrape() throws IOException, InterruptedException {
         return fetch("/actuator/prometheus", "\nsaga_");
+    }
+
+    public String read(String path) throws IOException, InterruptedException {
+        return get(path).body();
+    }
+
+    private HttpResponse<String> get(String path) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
+                .timeout(Duration.ofMinutes(1))
+                .build();
+        return http.send(request, HttpResponse.BodyHandlers.ofString());
     }
 }

@@ -17,19 +17,21 @@ final class PageTimes {
     /** The library keeps its gauges for 5 s, and a scrape that finds them would not show what they cost. */
     private static final double SECONDS_BETWEEN_SCRAPES = 5.2;
 
-    private static final int FETCHES_PER_ROUND = 5;
+    private static final int FETCHES_PER_ROUND = 15;
+
+    /** The MD5 of 1, which the first copy of a saga has. */
+    private static final String FIRST_LABEL_VALUE = "c4ca4238a0b923820dcc509a6f75849b";
 
     private final Map<String, Map<Integer, List<Double>>> millis = new LinkedHashMap<>();
-    private final Pages pages;
+
     private final Database database;
     private long lastScrape = System.nanoTime();
 
-    PageTimes(Pages pages, Database database) {
-        this.pages = pages;
+    PageTimes(Database database) {
         this.database = database;
     }
 
-    void warmUp(double seconds) throws Exception {
+    void warmUp(Pages pages, double seconds) throws Exception {
         List<Page> console = console();
         long began = System.nanoTime();
         do {
@@ -38,15 +40,17 @@ final class PageTimes {
             }
             pages.scrape();
             lastScrape = System.nanoTime();
-        } while (lastScrape - began < seconds * 1e9);
+        } while (lastScrape - began < seconds * 1e9
+                || pages.read("/saga-console").contains("Still counting"));
     }
 
-    void measure(int size) throws Exception {
+    void measure(Pages pages, int size) throws Exception {
         Bench.pause(SECONDS_BETWEEN_SCRAPES - (System.nanoTime() - lastScrape) / 1e9);
         times("Prometheus scrape", size).add(pages.scrape());
         lastScrape = System.nanoTime();
-        for (Page page : console()) {
-            for (int i = 0; i < FETCHES_PER_ROUND; i++) {
+        List<Page> console = console();
+        for (int i = 0; i < FETCHES_PER_ROUND; i++) {
+            for (Page page : console) {
                 times(page.title(), size).add(pages.fetch(page.path(), page.shows()));
             }
         }
@@ -65,6 +69,9 @@ final class PageTimes {
                 new Page("List of compensated sagas (none)", "/saga-console/sagas?status=COMPENSATED", ""),
                 new Page("List of a name (none)", "/saga-console/sagas?name=waiting", ""),
                 new Page("Search by key", "/saga-console/sagas?q=" + key, id),
+                new Page("List by the kind of failure (none)", "/saga-console/sagas?kind=HUNG", ""),
+                new Page("Search by label", "/saga-console/sagas?q=" + FIRST_LABEL_VALUE, "checkout"),
+                new Page("Participants (none)", "/saga-console/participants", ""),
                 new Page("One saga", "/saga-console/sagas/" + id, key));
     }
 

@@ -82,6 +82,7 @@ class ConsoleBrowserTest {
             type(Keys.TAB);
         }
         type(Keys.ENTER);
+        awaitText("dialog[open]", "Runs next: undoing charge");
         type("The gateway is back", Keys.ENTER);
 
         awaitText("#status", "COMPENSATED");
@@ -127,8 +128,8 @@ class ConsoleBrowserTest {
         String id = startFailing("two-operators");
         open("/sagas/" + id);
         awaitText("#status", "STUCK");
-        browser.findElement(By.cssSelector(".incident .action:last-child > button"))
-                .click();
+        browser.findElement(By.cssSelector(".incident button.danger")).click();
+        awaitText("dialog[open]", "Abandon?");
         type("Half a sen");
 
         SagaOperations colleague = application.getBean(SagaOperations.class);

@@ -8,17 +8,20 @@ import dev.saga.internal.definition.OperatorDecision;
 import dev.saga.internal.engine.attempt.UserCode;
 import dev.saga.internal.engine.shared.BoundDefinitions;
 import dev.saga.internal.engine.shared.Ids;
+import dev.saga.internal.engine.shared.RowDecisions;
 import dev.saga.internal.engine.shared.Rows;
 import dev.saga.internal.json.Contexts;
 import dev.saga.internal.machine.BoundDefinition;
 import dev.saga.internal.machine.FunctionRunner;
 import dev.saga.internal.machine.Machine;
+import dev.saga.internal.machine.Prospects;
 import dev.saga.internal.machine.SignalTarget;
 import dev.saga.internal.machine.UnreadableRows;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Schedule;
 import dev.saga.internal.store.SideRows;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -107,7 +110,16 @@ public record Commands(BoundDefinitions definitions, Contexts contexts, UserCode
         }
         SagaStatus status = UnreadableRows.statusAfter(decision);
         Schedule schedule = status.isEnded() ? new Schedule.End(now) : new Schedule.Release(now, 0);
-        return new SagaUpdates.Decision<>(true, Rows.restatus(row, status, schedule), null);
+        return new SagaUpdates.Decision<>(
+                true, Rows.restatus(row, status, schedule).withTrace(RowDecisions.adding(row, decision, now)), null);
+    }
+
+    /** Empty if the row cannot be read. */
+    public Optional<Prospects> prospects(SagaRow row) {
+        return definitions
+                .open(row)
+                .map(saga -> new Prospects(
+                        saga.state(), saga.definition(), updates.store().now(), timeLimit(row, saga)));
     }
 
     /** A function that hangs on a caller's thread is interrupted, and no other thread takes its place. */

@@ -110,6 +110,24 @@ public final class Definitions {
         return callers;
     }
 
+    /** The names of all labels, in alphabetical order. */
+    public Set<String> labelNames() {
+        Set<String> labels = new TreeSet<>();
+        index().byName()
+                .values()
+                .forEach(definition -> labels.addAll(definition.saga().labels().names()));
+        return labels;
+    }
+
+    /** The names of all steps, in alphabetical order. */
+    public Set<String> stepNames() {
+        Set<String> steps = new TreeSet<>();
+        index().byName()
+                .values()
+                .forEach(definition -> definition.saga().steps().forEach(step -> steps.addAll(step.names())));
+        return steps;
+    }
+
     public @Nullable Definition find(String name) {
         Index known = index == null ? gather(source.named(name)) : index();
         return known.byName().get(name);

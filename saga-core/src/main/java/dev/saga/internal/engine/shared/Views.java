@@ -118,7 +118,7 @@ public final class Views {
                 ? new Details(
                         execution,
                         List.of(),
-                        List.of(),
+                        RowDecisions.merge(List.of(), row),
                         0,
                         Optional.empty(),
                         contextOfUnreadable(row),
@@ -129,7 +129,7 @@ public final class Views {
                 : new Details(
                         execution,
                         StateView.steps(state),
-                        StateView.timeline(state),
+                        RowDecisions.merge(StateView.timeline(state), row),
                         StateView.droppedEntries(state),
                         StateView.deadline(state),
                         state.context(),

@@ -63,16 +63,14 @@ record IndexScans(SagaTable table, Dialect dialect) {
                 "due_at");
     }
 
-    /** Hops from name to name, where PostgreSQL's DISTINCT would read every row. */
     List<String> names(Session session) throws SQLException {
-        String from = table.name() + dialect.using("sagas_name") + " WHERE name > ?";
-        List<String> names = new ArrayList<>();
-        for (String last = ""; ; last = names.get(names.size() - 1)) {
-            if (!names.addAll(
-                    new IndexScan(from, List.of(last), "name").read(session, "name", 1, r -> r.getString(1)))) {
-                return names;
-            }
-        }
+        return distinct(
+                session, new IndexScan(table.name() + dialect.using("sagas_name") + " WHERE 1 = 1", List.of(), "name"));
+    }
+
+    List<String> labelsWith(Session session, String value) throws SQLException {
+        String labels = table.sides().labels() + dialect.using("saga_labels_value");
+        return distinct(session, new IndexScan(labels + " WHERE label_value = ?", List.of(value), "label"));
     }
 
     /** Divides the sagas started before this time from the others: an id begins with its start's millisecond. */
@@ -82,6 +80,17 @@ record IndexScans(SagaTable table, Dialect dialect) {
         }
         Instant roundedUp = time.isBefore(LAST_ID_TIME) ? time.plusNanos(999_999) : LAST_ID_TIME;
         return new UUID(roundedUp.toEpochMilli() << 16, 0);
+    }
+
+    /** Hops from value to value of the column that the scan is ordered by, where PostgreSQL's DISTINCT would read every row. */
+    private static List<String> distinct(Session session, IndexScan scan) throws SQLException {
+        List<String> values = new ArrayList<>();
+        for (String last = ""; ; last = values.get(values.size() - 1)) {
+            IndexScan later = scan.and(scan.order() + " > ?", List.of(last));
+            if (!values.addAll(later.read(session, scan.order(), 1, row -> row.getString(1)))) {
+                return values;
+            }
+        }
     }
 
     private IndexScan byId(String order) {

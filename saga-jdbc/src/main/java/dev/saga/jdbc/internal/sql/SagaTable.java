@@ -171,10 +171,15 @@ public final class SagaTable {
 
     /** Applies an update to a row that the session has locked. */
     public void apply(Session session, Update update) throws SQLException {
-        List<@Nullable Object> args = new ArrayList<>();
-        if (session.update(dialect.ignoringSnapshot(update(update, args) + FENCE), args) != 1) {
+        if (!applyIfCurrent(session, update)) {
             throw new IllegalStateException(update + " was not made from the row that was locked for it.");
         }
+    }
+
+    /** Returns false if the row has changed. It waits for a lock, and writes no side rows. */
+    public boolean applyIfCurrent(Session session, Update update) throws SQLException {
+        List<@Nullable Object> args = new ArrayList<>();
+        return session.update(dialect.ignoringSnapshot(update(update, args) + FENCE), args) == 1;
     }
 
     /** The last value is a time, or for a claimed row the argument of {@link Dialect#leaseEnd}. */
@@ -194,6 +199,10 @@ public final class SagaTable {
         if (update.context() != null) {
             sql.append(", context = ?");
             args.add(update.context());
+        }
+        if (update.trace() != null) {
+            sql.append(", trace = ?");
+            args.add(update.trace());
         }
         ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
         if (schedule.lease() != null) {
@@ -226,7 +235,7 @@ public final class SagaTable {
     }
 
     /** A status that was edited by hand must not fail the other rows of a claim or a search. */
-    private static SagaStatus status(String stored) {
+    public static SagaStatus status(String stored) {
         try {
             return SagaStatus.valueOf(stored);
         } catch (IllegalArgumentException unknown) {

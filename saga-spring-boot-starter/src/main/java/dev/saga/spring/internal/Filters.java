@@ -1,4 +1,4 @@
-package dev.saga.spring.actuator;
+package dev.saga.spring.internal;
 
 import static dev.saga.spring.internal.OperatorInput.bare;
 import static dev.saga.spring.internal.OperatorInput.constant;
@@ -8,43 +8,63 @@ import static dev.saga.spring.internal.OperatorInput.trim;
 import static dev.saga.spring.internal.OperatorInput.unquoted;
 
 import dev.saga.IdempotencyKey;
+import dev.saga.SagaFailure;
 import dev.saga.SagaOperations;
 import dev.saga.SagaQuery;
 import dev.saga.SagaStatus;
+import dev.saga.internal.engine.shared.Definitions;
+import java.time.ZoneId;
 import java.util.Arrays;
-import java.util.Set;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
 /** Reads a query from filters as people type them. A bad one is an {@link IllegalArgumentException}. */
-record Filters(SagaOperations operations, Supplier<Set<String>> sagaNames, Supplier<Set<String>> labelNames) {
+public record Filters(
+        SagaOperations operations, Definitions definitions, Supplier<? extends Collection<String>> sagaNames) {
 
-    SagaQuery query(
-            @Nullable String status,
-            @Nullable String name,
-            @Nullable String key,
-            @Nullable String id,
-            @Nullable String parent,
-            @Nullable String label,
-            @Nullable String from,
-            @Nullable String before) {
-        SagaQuery query = SagaQuery.all();
-        if (StringUtils.hasText(status)) {
-            query = query.withStatus(Arrays.stream(bare(status).split(",", -1))
-                    .map(one -> constant(SagaStatus.class, "status", one))
-                    .toArray(SagaStatus[]::new));
-        }
-        query = StringUtils.hasText(name) ? query.withName(sagaName(bare(name), sagaNames.get())) : query;
-        query = StringUtils.hasText(key) ? query.withKey(key(key)) : query;
-        query = StringUtils.hasText(id) ? query.withId(bare(id)) : query;
-        query = StringUtils.hasText(parent) ? query.withParent(bare(parent)) : query;
-        query = StringUtils.hasText(label) ? withLabel(query, label) : query;
-        query = StringUtils.hasText(from) ? query.withStartedFrom(time("from", from)) : query;
-        return StringUtils.hasText(before) ? query.withStartedBefore(time("before", before)) : query;
+    /** The parameters that {@link #query} reads. */
+    public static final List<String> NAMES =
+            List.of("status", "name", "key", "id", "parent", "label", "step", "compensation", "kind", "from", "before");
+
+    private enum Flag {
+        TRUE,
+        FALSE
     }
 
-    static SagaQuery paged(SagaQuery query, @Nullable String cursor, @Nullable String limit) {
+    /** Blank filters are passed over. Times without an offset are in this zone. */
+    public SagaQuery query(Map<String, String> typed, ZoneId zone) {
+        SagaQuery query = SagaQuery.all();
+        for (String filter : NAMES) {
+            String text = typed.getOrDefault(filter, "");
+            query = trim(text).isEmpty() ? query : with(query, filter, text, zone);
+        }
+        return query;
+    }
+
+    private SagaQuery with(SagaQuery query, String filter, String text, ZoneId zone) {
+        return switch (filter) {
+            case "status" ->
+                query.withStatus(Arrays.stream(bare(text).split(",", -1))
+                        .map(one -> constant(SagaStatus.class, filter, one))
+                        .toArray(SagaStatus[]::new));
+            case "name" -> query.withName(sagaName(bare(text), sagaNames.get()));
+            case "key" -> query.withKey(key(text));
+            case "id" -> query.withId(bare(text));
+            case "parent" -> query.withParent(bare(text));
+            case "label" -> withLabel(query, text);
+            case "step" -> query.withFailureStep(sagaName(bare(text), definitions.stepNames()));
+            case "compensation" -> query.withFailureInCompensation(constant(Flag.class, filter, text) == Flag.TRUE);
+            case "kind" -> query.withFailureKind(constant(SagaFailure.Kind.class, filter, text));
+            case "from" -> query.withStartedFrom(time(filter, text, zone));
+            default -> query.withStartedBefore(time(filter, text, zone));
+        };
+    }
+
+    public static SagaQuery paged(SagaQuery query, @Nullable String cursor, @Nullable String limit) {
         SagaQuery resumed = StringUtils.hasText(cursor) ? query.withCursor(bare(cursor)) : query;
         try {
             return StringUtils.hasText(limit) ? resumed.withLimit(Integer.parseInt(bare(limit))) : resumed;
@@ -54,8 +74,8 @@ record Filters(SagaOperations operations, Supplier<Set<String>> sagaNames, Suppl
     }
 
     /** A search ignores an empty filter. An action must not, or a script's unset variable would retry every saga. */
-    static void refuseBlank(@Nullable String... filters) {
-        if (Arrays.stream(filters).anyMatch(filter -> filter != null && filter.isBlank())) {
+    public static void refuseBlank(Map<String, String> typed) {
+        if (typed.values().stream().anyMatch(filter -> trim(filter).isEmpty())) {
             throw new IllegalArgumentException("A filter is empty. Give it a value, or leave it out.");
         }
     }
@@ -71,7 +91,7 @@ record Filters(SagaOperations operations, Supplier<Set<String>> sagaNames, Suppl
             throw new IllegalArgumentException(
                     "'label' must be a label's name, '=' and its value, such as label=order=o-17.");
         }
-        String name = sagaName(bare(parts[0]), labelNames.get());
+        String name = sagaName(bare(parts[0]), definitions.labelNames());
         String value = parts[1];
         boolean takenAsGiven = unquoted(value).equals(value)
                 || !operations
