@@ -8,6 +8,7 @@ import dev.saga.internal.participant.SharedState;
 import dev.saga.internal.participant.Shares;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * This node's share of one participant. It uses less as soon as it has decided to, and more only once that is stored,
@@ -43,6 +44,7 @@ final class OwnShare {
     private boolean isConfirmed = true;
 
     private long renewedAt;
+    private @Nullable Long lapsedAt;
     private Permits allowed = Permits.NONE;
     private Permits spare = Permits.NONE;
     private boolean refused;
@@ -61,6 +63,11 @@ final class OwnShare {
     /** No attempt begins in the last third of the lease, so its permit has cooled down when the share lapses. */
     boolean holds(long nanos) {
         return nanos - renewedAt < leaseNanos / 3 * 2;
+    }
+
+    /** A permit from before a lapse is void, since another node may have taken it meanwhile. */
+    boolean covers(Permit permit, long nanos) {
+        return holds(nanos) && (lapsedAt == null || permit.issuedAt - lapsedAt >= 0);
     }
 
     /** For how long a share is stored. */
@@ -137,6 +144,9 @@ final class OwnShare {
     }
 
     void adopt(Proposal proposal, boolean written) {
+        if (!holds(proposal.madeAt())) {
+            lapsedAt = proposal.madeAt();
+        }
         isConfirmed = true;
         recorded = proposal.share();
         renewedAt = written ? proposal.madeAt() : renewedAt;

@@ -132,7 +132,7 @@ final class ParticipantGate {
     synchronized boolean begin(Permit permit) {
         long nanos = platform.nanoTime();
         turnover.count(nanos);
-        return (!limits.any() || share.holds(nanos)) && pool.begin(permit, nanos);
+        return (!limits.any() || share.covers(permit, nanos)) && pool.begin(permit, nanos);
     }
 
     /** Harmless if it was returned before. */
