@@ -34,7 +34,7 @@ final class AwaitRules {
         long since = story.faults.stream()
                 .filter(fault -> fault.kind() == Fault.Kind.PAUSE
                         && fault.hits(await.node())
-                        && fault.overlaps(await.sent(), await.answered()))
+                        && fault.overlaps(await.sent() - story.timing.slack(), await.answered()))
                 .mapToLong(Fault::from)
                 .reduce(await.sent(), Math::min);
         boolean stopped = any(

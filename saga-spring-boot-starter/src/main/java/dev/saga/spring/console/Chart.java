@@ -93,6 +93,9 @@ record Chart(String title, int bars, int minutesPerBar) {
                         el(
                                 "span.muted",
                                 "By start, since ",
+                                times.day(timeOf(first)).isBefore(times.day(timeOf(view.present())))
+                                        ? "yesterday "
+                                        : null,
                                 times.minute(timeOf(first)),
                                 " ",
                                 times.zone(),

@@ -132,7 +132,7 @@ final class Diagram {
         List<String> notes = new ArrayList<>();
         if (step.kind() != StepKind.ACTION) {
             notes.add(Formats.words(step.kind()).toLowerCase(Locale.ROOT)
-                    + step.childSaga().map(name -> " " + name).orElse(""));
+                    + step.childSaga().map(name -> ": " + name).orElse(""));
         }
         step.rounds().ifPresent(rounds -> notes.add(Formats.count(rounds, "round")));
         step.signals().ifPresent(signals -> notes.add(Formats.count(signals, "signal")));

@@ -24,10 +24,10 @@ final class ItemsPanel {
 
     private static final int PAGE = 50;
 
-    private record Row(Item item, StepStatus status, Optional<Incident> incident) {
+    private record Row(Item item, StepStatus status, Optional<Incident> incident, boolean heldUp) {
 
         int urgency() {
-            return switch (status) {
+            return switch (heldUp ? StepStatus.STUCK : status) {
                 case STUCK -> 0;
                 case FAILED -> item.stopped() ? 3 : 1;
                 case CAUGHT -> 2;
@@ -78,7 +78,8 @@ final class ItemsPanel {
                     return new Row(
                             item,
                             key.filter(stuck::contains).isPresent() ? StepStatus.STUCK : item.status(),
-                            Optional.ofNullable(incidents.get(item.index())));
+                            Optional.ofNullable(incidents.get(item.index())),
+                            key.filter(children.deeper()::containsKey).isPresent());
                 })
                 // An item that failed and was undone since has only its error to show for it.
                 .sorted(Comparator.comparing((Row row) -> Math.min(
@@ -147,6 +148,9 @@ final class ItemsPanel {
                 item.attempts(),
                 item.compensationAttempts(),
                 item.inDoubt() && item.status() != StepStatus.COMPENSATED));
+        if (row.heldUp()) {
+            notes.add("waits for a stuck child of its own");
+        }
         row.incident()
                 .map(incident -> incident.failure().message())
                 .or(() -> Optional.ofNullable(error))

@@ -12,7 +12,9 @@ import dev.saga.internal.machine.Prospects;
 import dev.saga.spring.internal.Forecast;
 import dev.saga.spring.internal.OperatorCommands;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * The stuck sagas that hold a parent up.
  *
  * @param direct the newest of its own children that are stuck
- * @param deeper some of those further down, behind children that wait for them
+ * @param deeper some of those further down, by the key of its child that waits for them
  */
-record StuckChildren(String parentId, List<SagaExecution> direct, List<SagaExecution> deeper) {
+record StuckChildren(String parentId, List<SagaExecution> direct, Map<String, List<SagaExecution>> deeper) {
 
     private static final int READ = 500;
     private static final int SHOWN = 5;
@@ -35,10 +37,10 @@ record StuckChildren(String parentId, List<SagaExecution> direct, List<SagaExecu
                 || details.steps().stream()
                         .noneMatch(step ->
                                 step.childSaga().isPresent() && !step.items().isEmpty())) {
-            return new StuckChildren(id, List.of(), List.of());
+            return new StuckChildren(id, List.of(), Map.of());
         }
         List<SagaExecution> direct = stuckUnder(commands.operations(), id);
-        return new StuckChildren(id, direct, direct.size() < SHOWN ? behind(commands, forecast) : List.of());
+        return new StuckChildren(id, direct, direct.size() < SHOWN ? behind(commands, forecast) : Map.of());
     }
 
     Set<String> keys() {
@@ -47,8 +49,10 @@ record StuckChildren(String parentId, List<SagaExecution> direct, List<SagaExecu
 
     @Nullable
     Html card(ConsoleRequest request) {
-        List<SagaExecution> shown =
-                Stream.concat(direct.stream(), deeper.stream()).limit(SHOWN).toList();
+        List<SagaExecution> shown = Stream.concat(
+                        direct.stream(), deeper.values().stream().flatMap(List::stream))
+                .limit(SHOWN)
+                .toList();
         Html all = el("a", "See all").attr("href", request.linkToList(Filter.STUCK.with("parent", parentId)));
         return shown.isEmpty()
                 ? null
@@ -69,19 +73,24 @@ record StuckChildren(String parentId, List<SagaExecution> direct, List<SagaExecu
     }
 
     /** Follows the children that have told their parent of being held up. Families are only a few levels deep. */
-    private static List<SagaExecution> behind(OperatorCommands commands, Forecast parent) {
+    private static Map<String, List<SagaExecution>> behind(OperatorCommands commands, Forecast parent) {
         Prospects prospects = parent.prospects();
         List<String> stalled = prospects == null
                 ? List.of()
                 : prospects.stalledChildren(parent.saga().sagaId());
-        List<SagaExecution> found = new ArrayList<>();
+        Map<String, List<SagaExecution>> found = new LinkedHashMap<>();
         for (String key : stalled.subList(0, Math.min(stalled.size(), 2 * SHOWN))) {
             for (SagaExecution child : commands.operations()
                     .search(SagaQuery.all().withKey(IdempotencyKey.of(key)))
                     .sagas()) {
                 if (found.size() < SHOWN && child.status() != SagaStatus.STUCK) {
-                    found.addAll(stuckUnder(commands.operations(), child.sagaId()));
-                    commands.forecast(child.sagaId()).ifPresent(waiting -> found.addAll(behind(commands, waiting)));
+                    List<SagaExecution> below = new ArrayList<>(stuckUnder(commands.operations(), child.sagaId()));
+                    commands.forecast(child.sagaId())
+                            .ifPresent(waiting ->
+                                    behind(commands, waiting).values().forEach(below::addAll));
+                    if (!below.isEmpty()) {
+                        found.put(key, below);
+                    }
                 }
             }
         }

@@ -54,11 +54,16 @@ record Timeline(MaskedContexts contexts) {
                 : StatusStyle.of(entry.kind());
         Html sentence = el(
                 "p",
-                Formats.subject(Formats.step(entry.step().orElse(""), entry.item()), entry.compensation()),
+                // An abandon is given at an incident, but ends the whole saga.
+                entry.kind() == EntryKind.ABANDONED
+                        ? Formats.subject("", false)
+                        : Formats.subject(Formats.step(entry.step().orElse(""), entry.item()), entry.compensation()),
                 " ",
                 style.label(),
                 entry.actor().map(actor -> el("span", " by ", el("b", actor))).orElse(null),
-                entry.attempt() > 1 ? el("span.muted", " · attempt ", entry.attempt()) : null);
+                entry.attempt() > 1 && entry.kind() != EntryKind.ABANDONED
+                        ? el("span.muted", " · attempt ", entry.attempt())
+                        : null);
         return el(
                 "li",
                 style.roundIcon(),

@@ -81,6 +81,7 @@ class ConsoleViewsBrowserTest extends OperatorAtConsole {
         shows("#stuck-children", "seal hangs");
         click("0 of 10,000 done");
         shows("#items", "1 to 50 of 10,000");
+        shows(".items li", "pallets[7]", "waits for a stuck child of its own");
         assertThat(browser.getPageSource()).hasSizeLessThan(50_000);
 
         click("pallets[7]");
