@@ -141,7 +141,7 @@ class TurnsTest {
         }
     }
 
-    final class Middle implements SagaDefinition<Transfer> {
+    static final class Middle implements SagaDefinition<Transfer> {
         @Override
         public Saga<Transfer> define() {
             return Saga.named("middle", Transfer.class)

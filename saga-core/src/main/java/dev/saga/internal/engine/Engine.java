@@ -24,6 +24,8 @@ import dev.saga.internal.engine.worker.StoreHealth;
 import dev.saga.internal.engine.worker.WorkerStore;
 import dev.saga.internal.engine.worker.Workers;
 import dev.saga.internal.json.Contexts;
+import dev.saga.internal.machine.Prospects;
+import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
 import dev.saga.internal.support.EngineLog;
 import java.time.Duration;
@@ -146,6 +148,11 @@ public final class Engine {
     /** Reads the store, and blocks. */
     public List<SagaParticipant> participants() {
         return participants.list();
+    }
+
+    /** Empty if the row cannot be read. Its methods may read the store, and block. */
+    public Optional<Prospects> prospects(SagaRow row) {
+        return commands.prospects(row, participants::isHolding);
     }
 
     public Commands commands() {

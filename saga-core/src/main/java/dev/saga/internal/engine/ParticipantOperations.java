@@ -65,6 +65,13 @@ record ParticipantOperations(
                 .toList();
     }
 
+    /** Whether it is paused, or down and within its {@code max-outage}. */
+    boolean isHolding(String participant) {
+        ParticipantRow row = rows().getOrDefault(participant, ParticipantRow.absent(participant));
+        return row.paused()
+                || SharedState.parse(row.state()).outage().holdsSagas(settings.limitsOf(participant), sagas.now());
+    }
+
     boolean setPaused(String participant, boolean paused, String actor, String reason) {
         String who = StorableText.storable(Objects.requireNonNull(actor, "The actor is null."), MAX_ACTOR);
         String why = StorableText.storable(Objects.requireNonNull(reason, "The reason is null."), MAX_REASON);

@@ -7,10 +7,12 @@ import dev.saga.internal.machine.Machine.Admission;
 import dev.saga.internal.machine.Outlook.Part;
 import dev.saga.internal.support.Throwables;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +36,18 @@ public final class Prospects {
     private final @Nullable BoundDefinition<?> definition;
     private final long now;
     private final FunctionRunner functions;
+    private final Gate gate;
 
-    /** Only {@link #resultOf} uses the runner. */
-    public Prospects(SagaState state, @Nullable BoundDefinition<?> definition, long now, FunctionRunner functions) {
+    /** Only {@link #resultOf} uses the runner. The predicate says whether a participant is paused or down. */
+    public Prospects(
+            SagaState state,
+            @Nullable BoundDefinition<?> definition,
+            long now,
+            FunctionRunner functions,
+            Predicate<String> isHolding) {
+        Map<String, Boolean> known = new HashMap<>();
+        this.gate = (participant, attempt, place) ->
+                known.computeIfAbsent(participant, isHolding::test) ? Gate.Entry.HELD : Gate.Entry.ATTEMPT;
         this.state = state;
         this.definition = definition;
         this.now = now;
@@ -82,6 +93,14 @@ public final class Prospects {
         return takingResult(incident)
                 .map(open -> describeResult(
                         new TransitionBuilder(state, definition, now, () -> 0, functions, Gate.OPEN), open.at()));
+    }
+
+    /** Whether a result stands for one round or signal of the incident's step, and not for all of it. */
+    public boolean takesOneOfMany(int incident) {
+        return takingResult(incident)
+                .map(open -> state.shape.step(open.at().step()))
+                .filter(step -> step.repeats() || step.takesMany())
+                .isPresent();
     }
 
     /** The keys of the open children that have said that they, or children of theirs, are stuck. */
@@ -130,29 +149,23 @@ public final class Prospects {
         List<AttemptId> running = decided.running();
         SagaState after = decided;
         List<Part> begins = List.of();
+        Parts held = new Parts(decided.shape);
+        Optional<String> asks = Optional.empty();
         try {
             // A node that lacks the definition cannot tell what one that has it would do.
             if (definition != null) {
                 after = Machine.advance(
-                                decided,
-                                definition,
-                                Map.of(),
-                                Admission.ALL,
-                                now,
-                                () -> 0,
-                                STOP_AT_FUNCTIONS,
-                                Gate.OPEN)
+                                decided, definition, Map.of(), Admission.ALL, now, () -> 0, STOP_AT_FUNCTIONS, gate)
                         .state();
                 begins = attempts(
                         after,
                         after.running().stream()
                                 .filter(attempt -> !decided.isRunning(attempt))
                                 .toList());
+                after.holds.forEach(hold -> held.add(StepRef.of(hold.step()), hold.compensation(), false));
             }
         } catch (TransitionAborted function) {
-            begins = decided.failure == null
-                    ? List.of(new Part(decided.shape.nameOf(function.step()), false, false, List.of()))
-                    : List.of();
+            asks = Optional.of(decided.shape.nameOf(function.step()));
         }
         Parts stuck = new Parts(after.shape);
         after.incidents().forEach(open -> stuck.add(open.at(), open.compensation(), false));
@@ -165,6 +178,9 @@ public final class Prospects {
                 after.status(),
                 after.failure != null,
                 begins,
+                held.list(),
+                asks,
+                !after.isEnded() && (definition == null || after.missing != null),
                 attempts(decided, running),
                 stuck.list(),
                 undoes.list(),

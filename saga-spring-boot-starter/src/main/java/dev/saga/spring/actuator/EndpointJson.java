@@ -6,6 +6,7 @@ import dev.saga.SagaExecution;
 import dev.saga.SagaFailure;
 import dev.saga.SagaPage;
 import dev.saga.SagaParticipant;
+import dev.saga.spring.internal.MaskedContexts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +27,8 @@ final class EndpointJson {
         return json;
     }
 
-    static Map<String, Object> details(
-            SagaDetails details, Function<String, @Nullable Object> masking, @Nullable Object maskedCaptured) {
+    static Map<String, Object> details(SagaDetails details, MaskedContexts contexts, boolean authorized) {
+        String name = details.execution().sagaName();
         Map<String, Object> json = saga(details.execution());
         put(json, "deadline", details.deadline());
         details.parent().ifPresent(parent -> {
@@ -44,14 +45,16 @@ final class EndpointJson {
         json.put("steps", details.steps().stream().map(EndpointJson::step).toList());
         json.put(
                 "timeline",
-                details.timeline().stream().map(entry -> entry(entry, masking)).toList());
+                details.timeline().stream()
+                        .map(entry -> entry(entry, result -> contexts.maskResult(details, result, authorized)))
+                        .toList());
         json.put("droppedEntries", details.droppedEntries());
-        Object maskedContext = masking.apply(details.contextJson());
+        Object maskedContext = contexts.mask(name, details.contextJson(), authorized);
         if (maskedContext != null) {
             json.put("context", maskedContext);
         }
         if (!details.captured().isEmpty()) {
-            json.put("captured", maskedCaptured);
+            json.put("captured", contexts.mask(name, details.captured(), authorized));
         }
         return json;
     }

@@ -91,11 +91,7 @@ final class SagasEndpoint {
                 return notFound();
             }
             boolean authorized = Show.WHEN_AUTHORIZED.isShown(security, roles);
-            String name = saga.execution().sagaName();
-            Map<String, Object> json = EndpointJson.details(
-                    saga,
-                    text -> contexts.mask(name, text, authorized),
-                    contexts.mask(name, saga.captured(), authorized));
+            Map<String, Object> json = EndpointJson.details(saga, contexts, authorized);
             if (saga.execution().status() == SagaStatus.ABANDONED) {
                 commands.forecast(saga.execution().sagaId())
                         .ifPresent(ended -> json.put("leftovers", ended.leftovers()));

@@ -40,7 +40,7 @@ final class Activity {
     record Minute(List<Tally> tallies, long countedAt, boolean settled) {}
 
     /** The minutes that have been counted, up to the present one. */
-    record View(NavigableMap<Long, Minute> minutes, long present) {
+    record View(NavigableMap<Long, Minute> minutes, long present, long seenAt) {
 
         /** Empty while one of the minutes has not been counted. */
         Optional<List<Tally>> between(long from, long before) {
@@ -53,12 +53,12 @@ final class Activity {
                             .toList());
         }
 
-        /** How long before the present minute's count the oldest one was taken that may have changed since. */
+        /** The age of the oldest count that may have changed since. */
         Duration lagSince(long from) {
-            long latest = minutes.lastEntry().getValue().countedAt();
+
             return Duration.ofMillis(minutes.tailMap(from).values().stream()
                     .filter(minute -> !minute.settled())
-                    .mapToLong(minute -> latest - minute.countedAt())
+                    .mapToLong(minute -> seenAt - minute.countedAt())
                     .max()
                     .orElse(0));
         }
@@ -85,7 +85,7 @@ final class Activity {
                 latest = countAt(now);
                 restsUntil = now + REST_FACTOR * (clock.getAsLong() - now);
             }
-            return latest;
+            return new View(latest.minutes(), latest.present(), now);
         } finally {
             counting.unlock();
         }
@@ -103,7 +103,7 @@ final class Activity {
             count(uncounted[0], uncounted[uncounted.length - 1], ROWS_FOR_NEW_MINUTES, now);
         }
         recount(now);
-        return new View(new TreeMap<>(minutes), present);
+        return new View(new TreeMap<>(minutes), present, now);
     }
 
     /** Goes back from the newest of the minutes that have waited longest, so that each has its turn. */

@@ -185,7 +185,7 @@ record Dialogs(OperatorCommands commands, Queries queries) {
     private static Html lead(OperatorAction action, Incident incident) {
         Html subject = Formats.subject(incident);
         return switch (action) {
-            case SUCCEEDED -> el("p", subject, " took effect, as you have seen, and does not run again.");
+            case SUCCEEDED -> el("p", subject, " took effect, as you have seen.");
             case REJECTED -> el("p", subject, " had no effect, as you have seen.");
             case ABANDON ->
                 el(

@@ -26,7 +26,7 @@ record Timeline(MaskedContexts contexts) {
             String message = entry.message().orElse("");
             // The message of a STUCK entry is hidden if it repeats that of the entry above.
             Html result = entry.resultJson()
-                    .map(json -> contexts.mask(details.execution().sagaName(), json, request.authorized()))
+                    .map(json -> contexts.maskResult(details, json, request.authorized()))
                     .map(masked -> el(
                             "p.message",
                             "Result: ",

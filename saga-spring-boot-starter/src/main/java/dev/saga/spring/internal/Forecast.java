@@ -10,9 +10,9 @@ import dev.saga.internal.machine.Outlook;
 import dev.saga.internal.machine.Prospects;
 import dev.saga.internal.machine.UnreadableRows;
 import dev.saga.internal.support.Futures;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +31,8 @@ public record Forecast(SagaExecution saga, @Nullable Prospects prospects) {
     /** Empty if there is no such saga. */
     public static Optional<Forecast> read(Engine engine, String sagaId) {
         return Futures.join(engine.store().findCommitted(Ids.clean(sagaId)))
-                .map(row -> new Forecast(
-                        Views.execution(row), engine.commands().prospects(row).orElse(null)));
+                .map(row ->
+                        new Forecast(Views.execution(row), engine.prospects(row).orElse(null)));
     }
 
     /** Empty if it is over. */
@@ -69,7 +69,7 @@ public record Forecast(SagaExecution saga, @Nullable Prospects prospects) {
     public boolean allows(Incident incident, OperatorAction action) {
         Ids.IncidentRef ref = refOf(incident);
         return prospects == null || ref.ofRow()
-                ? ref.ofRow() && UnreadableRows.takes(action.kind())
+                ? (ref.ofRow() && UnreadableRows.takes(action.kind()))
                 : prospects.allows(ref.number(), action.kind());
     }
 
@@ -87,13 +87,15 @@ public record Forecast(SagaExecution saga, @Nullable Prospects prospects) {
                     : List.of(READ_AGAIN);
         }
         Outlook outlook = prospects.ifResolved(ref.number(), action.kind()).orElseThrow();
-        boolean notRunAgain = action == OperatorAction.RETRY && outlook.turnedBack() && !incident.compensation();
-        return Stream.concat(
-                        notRunAgain
-                                ? Stream.of("The saga has turned back, so " + incident.step() + " does not run again.")
-                                : Stream.empty(),
-                        OutlookText.of(outlook).stream())
-                .toList();
+        List<String> sentences = new ArrayList<>();
+        if (action == OperatorAction.RETRY && outlook.turnedBack() && !incident.compensation()) {
+            sentences.add("The saga has turned back, so " + incident.step() + " does not run again.");
+        } else if (action == OperatorAction.SUCCEEDED && prospects.takesOneOfMany(ref.number())) {
+            sentences.add(
+                    "A result stands for one round or signal, and the step's condition decides whether another follows. Without a result the step is over.");
+        }
+        sentences.addAll(OutlookText.of(outlook));
+        return sentences;
     }
 
     /** What to enter as the result of the incident's step; empty if it takes none. */

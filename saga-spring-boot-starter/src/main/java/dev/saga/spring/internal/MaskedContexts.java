@@ -1,5 +1,6 @@
 package dev.saga.spring.internal;
 
+import dev.saga.SagaDetails;
 import dev.saga.spring.masking.ContextMasker;
 import dev.saga.spring.masking.ContextValue;
 import dev.saga.spring.masking.ShowValues;
@@ -7,7 +8,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +59,30 @@ public final class MaskedContexts {
     /** What the propagators captured, masked as a context with these fields would be. */
     public Object mask(String sagaName, Map<String, String> captured, boolean authorized) {
         return walk(new Node(sagaName, "", List.of(), captured), showsValues(authorized));
+    }
+
+    /**
+     * A result that an operator gave. Maskers know a value by its place in the context, so where there are any, a value of the result is shown only if the masked context shows it too.
+     */
+    public @Nullable Object maskResult(SagaDetails saga, String resultJson, boolean authorized) {
+        String name = saga.execution().sagaName();
+        if (maskers.isEmpty()) {
+            return mask(name, resultJson, authorized);
+        }
+        Set<String> visible =
+                valuesOf(mask(name, saga.contextJson(), authorized)).collect(Collectors.toSet());
+        ContextMasker unlessVisible =
+                value -> visible.contains(value.value().toString()) ? value.value() : ContextMasker.HIDDEN;
+        return new MaskedContexts(showValues, List.of(unlessVisible)).mask(name, resultJson, authorized);
+    }
+
+    private static Stream<String> valuesOf(@Nullable Object json) {
+        if (json instanceof Map<?, ?> fields) {
+            return fields.values().stream().flatMap(MaskedContexts::valuesOf);
+        }
+        return json instanceof List<?> items
+                ? items.stream().flatMap(MaskedContexts::valuesOf)
+                : Stream.ofNullable(json).map(Object::toString);
     }
 
     private Object walk(Node node, boolean shown) {

@@ -21,7 +21,18 @@ final class OutlookText {
         List<String> sentences = new ArrayList<>();
         say(sentences, "Under way: ", outlook.status().isEnded() ? List.of() : outlook.running());
         say(sentences, "Runs next: ", outlook.begins());
-        boolean idle = outlook.begins().isEmpty() && outlook.running().isEmpty();
+        say(sentences, "Held while its participant is paused or down: ", outlook.held());
+        outlook.asks()
+                .ifPresent(step -> sentences.add(
+                        "What follows depends on a function of " + step + ", such as its condition or its fallback."));
+        if (outlook.lacksDefinition()) {
+            sentences.add(
+                    "This node lacks a step that the saga needs. Unless another node has it, the saga does not move.");
+        }
+        boolean idle = outlook.begins().isEmpty()
+                && outlook.held().isEmpty()
+                && outlook.asks().isEmpty()
+                && outlook.running().isEmpty();
         say(
                 sentences,
                 idle && outlook.turnedBack()

@@ -66,6 +66,10 @@ class ConsoleOnEveryDatabaseTest {
                     .hasSize(1 + 810)
                     .doesNotHaveDuplicates();
 
+            Map<String, String> cancel = Map.of("saga", shop.stuckOn("refund", "refund-3"), "reason", "Once more");
+            assertThat(caller.withTokens().post("cancel", cancel).text())
+                    .contains("changes nothing", "until an operator decides about undoing charge");
+
             shop.bean(SagaOperations.class).pause("bank", "olga", "Maintenance");
             sagas.start(Payment.class, 0, IdempotencyKey.of("held-1"));
             await().untilAsserted(

@@ -155,11 +155,28 @@ class ConsoleSecurityTest {
                                 "parcel-9",
                                 "reason",
                                 "Seen"));
+        String secret = shop.stuckOn("ship", "with-secret-result", "as card");
+        operator(false)
+                .withTokens()
+                .post(
+                        "resolve",
+                        Map.of(
+                                "incident",
+                                shop.incident(secret),
+                                "resolution",
+                                "succeeded",
+                                "result",
+                                "4111-1111",
+                                "reason",
+                                "Seen"));
 
         assertThat(operator(false).get("/sagas/" + id).text())
                 .contains("Result: ******")
                 .doesNotContain("parcel-9");
         assertThat(operator(false).as("auditor").get("/sagas/" + id).text()).contains("Result: parcel-9");
+        assertThat(operator(false).as("auditor").get("/sagas/" + secret).text())
+                .contains("Result: ******")
+                .doesNotContain("4111-1111");
     }
 
     @Test

@@ -135,8 +135,10 @@ final class Shop implements AutoCloseable {
                     .step(
                             "ship",
                             (order, step) -> failIf(order, "ship", step.sagaId()),
-                            (order, parcel) ->
-                                    new Order(order.note(), order.cardNumber(), order.failing(), parcel, order.lines()))
+                            (order, parcel) -> order.lines().contains("as card")
+                                    ? new Order(order.note(), parcel, order.failing(), null, order.lines())
+                                    : new Order(
+                                            order.note(), order.cardNumber(), order.failing(), parcel, order.lines()))
                     .pivot()
                     .retry(RetryPolicy.none())
                     .build();

@@ -2,6 +2,7 @@ package dev.saga.spring.operations;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saga.Incident;
 import dev.saga.SagaExecution;
 import dev.saga.SagaStatus;
 import dev.saga.jdbc.testing.Database;
@@ -55,6 +56,25 @@ class SagasEndpointTest {
     static void stop() {
         shop.close();
         database.close();
+    }
+
+    @Test
+    void anAnswerSaysWhatCameOfTheAction() {
+        SagaExecution stuck = shop.stuckOrder("truthful");
+        String path = "/sagas/" + stuck.sagaId();
+        Incident incident = stuck.incidents().get(0);
+        String failure = "key=truthful&kind=" + incident.failure().kind() + "&step=" + incident.step();
+        assertThat(keys(failure + "&compensation=TRUE")).containsExactly("truthful");
+        assertThat(keys(failure + "&compensation=false")).isEmpty();
+
+        assertThat(shop.post(path, "{'action':'cancel','reason':'Too late'}").body())
+                .contains("\"applied\":false", "had turned back already");
+        assertThat(shop.post(path, "{'action':'abandon','incident':'" + incident.id() + "'}")
+                        .body())
+                .contains("\"applied\":true", "May be in effect, and is not undone: charge.");
+
+        assertThat(shop.get(path).body())
+                .contains("CANCEL_NOTED", "Too late", "\"stopped\":true", "\"leftovers\":[\"May be in effect");
     }
 
     @Test

@@ -23,6 +23,7 @@ import dev.saga.internal.store.SideRows;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -115,11 +116,11 @@ public record Commands(BoundDefinitions definitions, Contexts contexts, UserCode
     }
 
     /** Empty if the row cannot be read. */
-    public Optional<Prospects> prospects(SagaRow row) {
+    public Optional<Prospects> prospects(SagaRow row, Predicate<String> isHolding) {
         return definitions
                 .open(row)
                 .map(saga -> new Prospects(
-                        saga.state(), saga.definition(), updates.store().now(), timeLimit(row, saga)));
+                        saga.state(), saga.definition(), updates.store().now(), timeLimit(row, saga), isHolding));
     }
 
     /** A function that hangs on a caller's thread is interrupted, and no other thread takes its place. */

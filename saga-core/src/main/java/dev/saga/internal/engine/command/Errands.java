@@ -7,6 +7,7 @@ import dev.saga.internal.engine.event.Observers;
 import dev.saga.internal.engine.gate.TurnKeeper;
 import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.internal.engine.shared.Ids;
+import dev.saga.internal.engine.shared.RowDecisions;
 import dev.saga.internal.machine.ChildReport;
 import dev.saga.internal.machine.Errand;
 import dev.saga.internal.machine.Failure;
@@ -40,7 +41,7 @@ public final class Errands implements ErrandRun.Courier {
     @Override
     public CompletableFuture<Outcome> deliver(SagaRow sender, Errand errand) {
         if (errand instanceof Errand.Start start) {
-            return start(start, sender.trace());
+            return start(start, RowDecisions.without(sender));
         }
         if (errand instanceof Errand.Tell tell) {
             return starts.findOrForestall(tell)

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Operators' decisions about a row that could not be read or written. Its state must stay as it is, so they are members
@@ -38,6 +39,12 @@ public final class RowDecisions {
                 .ifPresent(reason ->
                         members.put(name + ".reason", StorableText.storable(reason, HistoryEntry.MAX_MESSAGE)));
         return Objects.requireNonNull(Rows.writeTrace(members));
+    }
+
+    /** The column {@code trace} for a child of this row's saga. */
+    public static @Nullable String without(SagaRow row) {
+        Map<String, String> members = new LinkedHashMap<>(Rows.readTrace(row.trace()));
+        return members.keySet().removeIf(name -> name.startsWith(PREFIX)) ? Rows.writeTrace(members) : row.trace();
     }
 
     /** The timeline, with the row's decisions in their places. */
