@@ -24,7 +24,7 @@ record ParticipantRules(History history, Shared.Participant participant, List<Vi
             checkRate(call);
             checkPause(call);
         }
-        if (history.faults().isEmpty()
+        if (history.faults().stream().allMatch(fault -> fault.kind() == Fault.Kind.LOCK)
                 && !participant.answersByReply()
                 && !any(participant.calls(), this::isAbandoned)) {
             checkTrials(where(participant.calls(), this::mustBeTrial));

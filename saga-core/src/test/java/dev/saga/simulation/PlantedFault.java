@@ -213,8 +213,12 @@ enum PlantedFault {
     NO_PAUSE_BETWEEN_TRIALS(Rule.ONE_TRIAL_AT_A_TIME, "participant/Outage", "now + pause", "now"),
     TRIALS_COUNTED(Rule.TRIALS_USE_NO_ATTEMPT, "machine/Attempts", "&& !ofOutage", ""),
     DEAD_NODE_KEEPS_ITS_PERMITS(
-            Rule.PERMITS_COME_BACK, "participant/SharedState", "share.until() > now", "share.until() > now - 20_000"),
-    TURN_TAKEN_FROM_ANOTHER(Rule.ONE_TURN_AT_A_TIME, "store/InMemoryStore", "sharing.refuses(update.side())", "false"),
+            Rule.PERMITS_COME_BACK, "participant/SharedState", "share.until() > now", "share.until() > now - 200_000"),
+    TURN_LEFT_BEFORE_THE_UNDO(
+            Rule.ONE_TURN_AT_A_TIME,
+            "machine/Turns",
+            "state.isEnded() &&",
+            "(state.isEnded() || state.failure != null) &&"),
     NEWEST_TAKES_THE_TURN(
             Rule.TURNS_IN_ORDER,
             "store/InMemorySharing",

@@ -45,6 +45,8 @@ final class Sharing {
     /** How many of the definitions, from the outermost, are exclusive. A child may be only if all that start it are. */
     private int exclusive;
 
+    private boolean longOutage;
+
     Sharing(World world) {
         this.world = world;
         this.dice = world.dice;
@@ -67,6 +69,8 @@ final class Sharing {
     /** Gives the steps their participants. A later release may change the limits, or name a participant no more. */
     void draw() {
         exclusive = dice.percent(35) ? dice.between(1, 3) : 0;
+        // Trials can be judged only at a participant that answers at once, and in an outage that lasts.
+        longOutage = dice.percent(35);
         Map<String, String> byStep = new HashMap<>();
         Map<String, Limits> limits = drawLimits();
         for (Release release : world.releases) {
@@ -74,6 +78,7 @@ final class Sharing {
             for (StepSpec step : stepsOf(release).toList()) {
                 String participant = byStep.computeIfAbsent(
                         step.id, id -> dice.percent(15) ? dropped : PARTICIPANTS.get(dice.percent(75) ? 0 : 1));
+                participant = longOutage ? PARTICIPANTS.get(answersByReply(step) ? 1 : 0) : participant;
                 boolean makesCalls = step.child == null && (step.acts() || step.is(Plan.Trait.COMPENSABLE));
                 step.participant =
                         makesCalls && !participant.isEmpty() && !participant.equals(dropped) ? participant : null;
@@ -92,8 +97,11 @@ final class Sharing {
                     "but",
                     dropped);
         }
+        if (longOutage) {
+            outages.add(new Span(PARTICIPANTS.get(0), world.now(), world.now() + 60_000));
+        }
         for (String participant : PARTICIPANTS) {
-            if (dice.percent(50)) {
+            if (dice.percent(40)) {
                 long from = world.now() + dice.between(0, dice.oneOf(List.of(0, 10_000)));
                 outages.add(new Span(participant, from, from + dice.between(1_000, 60_000)));
             }
@@ -166,8 +174,7 @@ final class Sharing {
                     .toList();
             boolean replies = world.releases.stream()
                     .flatMap(Sharing::stepsOf)
-                    .anyMatch(step -> name.equals(step.participant)
-                            && (step.kind == Plan.Kind.CONFIRMED || step.is(Plan.Trait.UNDO_CONFIRMED)));
+                    .anyMatch(step -> name.equals(step.participant) && answersByReply(step));
             List<Shared.Pause> paused = pauses.stream()
                     .filter(pause -> pause.participant().equals(name))
                     .map(pause -> new Shared.Pause(pause.from(), pause.to()))
@@ -200,13 +207,18 @@ final class Sharing {
     private Map<String, Limits> drawLimits() {
         Map<String, Limits> all = new TreeMap<>();
         for (String participant : PARTICIPANTS) {
-            Limits limits = Limits.DEFAULTS.withMaxOutage(Duration.ofSeconds(dice.oneOf(List.of(0, 20, 120, 120))));
+            Limits limits = Limits.DEFAULTS.withMaxOutage(
+                    Duration.ofSeconds(longOutage ? 120 : dice.oneOf(List.of(0, 20, 120, 120))));
             limits = dice.percent(60) ? limits.withMaxConcurrent(dice.oneOf(List.of(1, 1, 2, 3, 8))) : limits;
             all.put(
                     participant,
                     dice.percent(40) ? limits.withMaxPerSecond(dice.oneOf(List.of(0.5, 1.0, 2.5, 4.0, 20.0))) : limits);
         }
         return all;
+    }
+
+    private static boolean answersByReply(StepSpec step) {
+        return step.kind == Plan.Kind.CONFIRMED || step.is(Plan.Trait.UNDO_CONFIRMED);
     }
 
     private static Stream<StepSpec> stepsOf(Release release) {
