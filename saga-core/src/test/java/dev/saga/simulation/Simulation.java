@@ -124,7 +124,7 @@ final class Simulation {
     private void play() {
         watch();
         // Sagas that take turns need many times as long.
-        int scale = world.shared ? 6 : 1;
+        long scale = world.shared ? 6 : 1;
         while (!settled
                 && world.now() < Agenda.EPOCH + scale * HORIZON
                 && world.agenda.eventsAdded() < scale * MOST_EVENTS) {

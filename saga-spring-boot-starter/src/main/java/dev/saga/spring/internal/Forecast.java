@@ -68,9 +68,10 @@ public record Forecast(SagaExecution saga, @Nullable Prospects prospects) {
 
     public boolean allows(Incident incident, OperatorAction action) {
         Ids.IncidentRef ref = refOf(incident);
-        return prospects == null || ref.ofRow()
-                ? (ref.ofRow() && UnreadableRows.takes(action.kind()))
-                : prospects.allows(ref.number(), action.kind());
+        if (ref.ofRow()) {
+            return UnreadableRows.takes(action.kind());
+        }
+        return prospects != null && prospects.allows(ref.number(), action.kind());
     }
 
     /**
