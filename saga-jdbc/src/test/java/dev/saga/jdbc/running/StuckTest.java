@@ -85,7 +85,7 @@ class StuckTest extends OnEveryDatabase {
         Incident incident = node.stuck(id);
         assertThatThrownBy(() -> node.resolve(incident, Resolution.rejected())).hasMessageContaining("past the pivot");
         assertThatThrownBy(() -> node.resolve(incident, Resolution.succeeded(7)))
-                .hasMessageContaining("java.lang.Integer");
+                .hasMessageContaining("Give text.");
 
         assertThat(node.resolve(incident, Resolution.succeeded("inv-7"))).isTrue();
 
