@@ -15,6 +15,7 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebDriverException;
@@ -25,6 +26,7 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** A real browser, in Berlin, at the console of an application with the {@link Warehouse}'s sagas. */
+@Tag("processes")
 abstract class OperatorAtConsole {
     static ChromeDriver browser;
     static ConfigurableApplicationContext application;
