@@ -2,6 +2,7 @@ package dev.saga.spring;
 
 import static dev.saga.SagaStatus.COMPLETED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.saga.Saga;
 import dev.saga.SagaDefinition;
@@ -33,6 +34,7 @@ class CostTest {
                     "saga.worker.lease=1h")) {
                 // The look for due sagas at start-up, and the node's own record, are not the saga's cost.
                 assertThat(Node.run(node, Order.of(1))).isEqualTo(COMPLETED);
+                await().until(() -> driver.statements.stream().anyMatch(sql -> sql.contains("due_at <=")));
                 driver.statements.clear();
 
                 assertThat(node.endOf(node.sagas().start(WatchingSaga.class, order, order.key())))
