@@ -10,6 +10,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -21,6 +23,7 @@ class PlantedFaultsTest {
             named = "saga.simulation.planted-faults",
             matches = "true",
             disabledReason = "Each fault compiles the patched source, which .ci/run asks for.")
+    @Execution(ExecutionMode.CONCURRENT)
     @EnumSource
     void theCheckerCatches(PlantedFault fault, @TempDir Path scratch) throws Exception {
         try (PatchedLibrary library = PatchedLibrary.with(fault, scratch)) {
