@@ -6,6 +6,7 @@ import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.engine.worker.Workers;
+import dev.saga.internal.machine.HistoryEntry;
 import dev.saga.internal.machine.StateView;
 import dev.saga.internal.participant.Limits;
 import dev.saga.internal.participant.Outage;
@@ -35,8 +36,6 @@ record ParticipantOperations(
         EngineSettings settings,
         Platform platform,
         Supplier<Optional<Workers>> workers) {
-    private static final int MAX_ACTOR = 100;
-    private static final int MAX_REASON = 300;
 
     private record View(
             String name,
@@ -73,8 +72,9 @@ record ParticipantOperations(
     }
 
     boolean setPaused(String participant, boolean paused, String actor, String reason) {
-        String who = StorableText.storable(Objects.requireNonNull(actor, "The actor is null."), MAX_ACTOR);
-        String why = StorableText.storable(Objects.requireNonNull(reason, "The reason is null."), MAX_REASON);
+        String who = StorableText.storable(Objects.requireNonNull(actor, "The actor is null."), HistoryEntry.MAX_ACTOR);
+        String why =
+                StorableText.storable(Objects.requireNonNull(reason, "The reason is null."), HistoryEntry.MAX_MESSAGE);
         ParticipantRow row = named(
                 Objects.requireNonNull(participant, "The participant is null.").strip());
         if (row.version() == 0) {

@@ -64,6 +64,10 @@ public final class Prospects {
         return Cancellation.cancel(next, null, "") ? Optional.of(outlook(next.state)) : Optional.empty();
     }
 
+    public boolean takesCancel() {
+        return Machine.cancel(state, null, "", now).value();
+    }
+
     /** Whether this very cancel is what turned the saga back. */
     public boolean wasCancelledBy(String actor, String reason) {
         HistoryEntry cancel = state.effectiveCancel();

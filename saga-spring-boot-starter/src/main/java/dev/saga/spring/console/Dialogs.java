@@ -43,7 +43,7 @@ record Dialogs(OperatorCommands commands, Queries queries) {
     }
 
     static @Nullable Html cancelButton(ConsoleRequest request, Forecast saga) {
-        return saga.ifCancelled().isPresent()
+        return saga.canCancel()
                 ? CANCEL.button(request, "danger", Map.of("saga", saga.saga().sagaId()))
                 : null;
     }

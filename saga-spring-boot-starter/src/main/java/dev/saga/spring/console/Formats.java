@@ -16,7 +16,7 @@ final class Formats {
     private Formats() {}
 
     static String count(long number, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+        return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
     static String number(long number) {

@@ -59,6 +59,11 @@ public record Forecast(SagaExecution saga, @Nullable Prospects prospects) {
         return prospects == null ? List.of(UNKNOWN_EFFECTS) : OutlookText.leftovers(prospects.asItIs());
     }
 
+    /** Whether a cancel would turn the saga back. */
+    public boolean canCancel() {
+        return prospects != null && !hasTurnedBack() && prospects.takesCancel();
+    }
+
     /** Empty unless a cancel would turn the saga back. */
     public Optional<List<String>> ifCancelled() {
         return prospects == null || hasTurnedBack()
