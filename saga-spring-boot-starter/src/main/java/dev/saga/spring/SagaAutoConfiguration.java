@@ -77,6 +77,7 @@ public final class SagaAutoConfiguration {
                         jdbc.initializeSchema(),
                         StringUtils.hasText(schema) ? schema.strip() : null,
                         jdbc.allowIndependentCommit(),
+                        jdbc.distributed(),
                         properties.worker().lease()));
     }
 

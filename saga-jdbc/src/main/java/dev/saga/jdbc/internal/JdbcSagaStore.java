@@ -102,7 +102,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         nodes = new NodeRecords(records, dialect);
         definitions = new DefinitionRecords(records);
         sharing = new JdbcSharingStore(setup, sessions, claims, this::take);
-        guard = new JdbcGuardStore(schema, dialect, sessions, transactions, manager);
+        guard = new JdbcGuardStore(schema, dialect, table.sharding(), sessions, transactions, manager);
     }
 
     /**

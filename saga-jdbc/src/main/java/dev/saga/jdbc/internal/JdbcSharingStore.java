@@ -152,13 +152,15 @@ final class JdbcSharingStore implements SharingStore {
         String unattended = "SELECT t.queue FROM (SELECT queue, MIN(place) AS place FROM " + queues.turns()
                 + " GROUP BY queue HAVING MIN(place) >= 0) head JOIN " + queues.turns()
                 + " t ON t.queue = head.queue AND t.place = head.place JOIN " + sagas.name()
-                + " s ON s.id = t.saga_id WHERE s.claim = 0 AND s.status <> 'STUCK' AND s.due_at > " + dialect.now()
+                + " s ON s.id = t.saga_id" + sagas.sharding().andSameShard()
+                + " WHERE s.claim = 0 AND s.status <> 'STUCK' AND s.due_at > " + dialect.now()
                 + " LIMIT " + TIDIED_AT_ONCE;
         return ifUsable(() -> sessions.slow(session -> {
             List<String> ended = endedIn(session, queues.turns());
             if (!ended.isEmpty()) {
                 queues.dropTurns(session, ended);
             }
+            claims.releaseLostTurns(session);
             ended = endedIn(session, queues.holds());
             if (!ended.isEmpty()) {
                 queues.dropHolds(session, ended);
@@ -171,7 +173,8 @@ final class JdbcSharingStore implements SharingStore {
     private List<String> endedIn(Session session, String table) throws SQLException {
         return session.query(
                 "SELECT saga_key FROM " + table + " q WHERE (SELECT ended_at FROM " + sagas.name()
-                        + " WHERE id = q.saga_id) IS NOT NULL LIMIT " + TIDIED_AT_ONCE,
+                        + " WHERE id = q.saga_id" + sagas.sharding().andSameShard() + ") IS NOT NULL LIMIT "
+                        + TIDIED_AT_ONCE,
                 List.of(),
                 row -> row.getString(1));
     }

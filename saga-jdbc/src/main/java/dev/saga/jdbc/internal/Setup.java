@@ -41,7 +41,7 @@ record Setup(
             Schema schema;
             CallerTransactions.Defaults defaults;
             try (Connection connection = pool.getConnection()) {
-                dialect = Dialects.of(connection, clock, settings.lease());
+                dialect = Dialects.of(connection, clock, settings.lease(), settings.distributed());
                 copy = HAS_HIKARI ? PrivatePool.copyOf(pool) : Optional.empty();
                 if (copy.isEmpty()) {
                     ReservedConnection.checkForSecond(pool, connection);

@@ -80,7 +80,6 @@ class BrokenNetworkTest extends DatabaseFixture {
     private JdbcSagaStore behindRelay(boolean wrapped, Duration lease) {
         HikariDataSource pool = pool(2);
         pool.setJdbcUrl(relay.url());
-        return closing(TestStores.open(
-                wrapped ? new DelegatingDataSource(pool) : pool, null, new JdbcSettings(true, null, false, lease)));
+        return closing(TestStores.open(wrapped ? new DelegatingDataSource(pool) : pool, null, kind.settings(lease)));
     }
 }

@@ -206,8 +206,10 @@ class CallerTransactionTest extends DatabaseFixture {
 
     @Test
     void aTransactionOnAnotherDataSourceIsRefusedUnlessAllowed() {
-        JdbcSagaStore allowing =
-                closing(TestStores.open(pool, null, new JdbcSettings(true, null, true, TestStores.DEFAULTS.lease())));
+        JdbcSagaStore allowing = closing(TestStores.open(
+                pool,
+                null,
+                new JdbcSettings(true, null, true, kind == TestDatabase.CITUS, TestStores.DEFAULTS.lease())));
 
         transactions(pool(1)).executeWithoutResult(status -> {
             // Binds a connection of the sagas' DataSource to the thread, though in no transaction.
@@ -336,7 +338,7 @@ class CallerTransactionTest extends DatabaseFixture {
 
     @Test
     void aTransactionalStepNeedsAManagerForTheSagasDataSource() {
-        JdbcSagaStore misled = closing(TestStores.open(pool, new JdbcTransactionManager(pool(1)), TestStores.DEFAULTS));
+        JdbcSagaStore misled = closing(TestStores.open(pool, new JdbcTransactionManager(pool(1)), kind.settings()));
 
         assertThatThrownBy(() -> misled.commitWith(row.id(), () -> {
                     throw new AssertionError("The work ran.");

@@ -132,7 +132,8 @@ class ConnectionSharesTest extends DatabaseFixture {
     void aRenewalThatMeetsADeadConnectionHasTimeForAnother(int seconds) {
         Duration lease = Duration.ofSeconds(seconds);
         Tap tap = tap();
-        JdbcSagaStore store = closing(TestStores.open(poolOver(tap), null, new JdbcSettings(true, null, false, lease)));
+        JdbcSagaStore store =
+                closing(TestStores.open(poolOver(tap), null, new JdbcSettings(true, null, false, false, lease)));
         List<Integer> waits = new CopyOnWriteArrayList<>();
         tap.before = sql -> {
             if (sql.contains("sagas")) {

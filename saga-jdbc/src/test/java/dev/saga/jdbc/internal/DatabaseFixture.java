@@ -63,7 +63,7 @@ public abstract class DatabaseFixture {
     }
 
     public JdbcSagaStore open(DataSource dataSource) {
-        return closing(TestStores.open(dataSource, null, TestStores.DEFAULTS));
+        return closing(TestStores.open(dataSource, null, kind.settings()));
     }
 
     Tap tap() {
@@ -78,7 +78,7 @@ public abstract class DatabaseFixture {
     }
 
     public boolean isPostgres() {
-        return kind == TestDatabase.POSTGRESQL || kind == TestDatabase.PGBOUNCER;
+        return kind == TestDatabase.POSTGRESQL || kind == TestDatabase.PGBOUNCER || kind == TestDatabase.CITUS;
     }
 
     public boolean isInnoDb() {

@@ -71,7 +71,7 @@ class GuardTest extends DatabaseFixture {
         JdbcTransactionManager manager = new JdbcTransactionManager(pool);
         TransactionTracker.track(manager);
         transactions = new TransactionTemplate(manager);
-        store = closing(TestStores.open(pool, manager, TestStores.DEFAULTS));
+        store = closing(TestStores.open(pool, manager, kind.settings()));
         guard = new DefaultIdempotencyGuard(store.guard(), new Contexts(JacksonSerializer.defaults(), 1_000));
         jdbc.execute(
                 "CREATE TABLE IF NOT EXISTS postings (id VARCHAR(36) PRIMARY KEY, account VARCHAR(36), cents INT)");

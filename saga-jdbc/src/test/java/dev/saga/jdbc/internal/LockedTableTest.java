@@ -38,8 +38,7 @@ class LockedTableTest extends DatabaseFixture {
 
     @Test
     void everyStatementIsCancelledAndLeavesNoBackendWaiting() throws SQLException {
-        JdbcSagaStore store =
-                closing(TestStores.open(pool(1), null, new JdbcSettings(true, null, false, Duration.ofSeconds(2))));
+        JdbcSagaStore store = closing(TestStores.open(pool(1), null, kind.settings(Duration.ofSeconds(2))));
         SagaRow running = stored(store, claimed());
         SagaRow due = stored(store, due(unique(), PAST));
         SagaRow fresh = claimed();

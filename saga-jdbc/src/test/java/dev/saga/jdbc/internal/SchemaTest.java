@@ -31,7 +31,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 @ParameterizedClass
-@EnumSource(TestDatabase.class)
+@EnumSource(value = TestDatabase.class, names = "CITUS", mode = EnumSource.Mode.EXCLUDE)
 class SchemaTest extends DatabaseFixture {
     private Database empty;
     private HikariDataSource pool;
@@ -71,7 +71,7 @@ class SchemaTest extends DatabaseFixture {
         String schema = "saga_" + unique().replace("-", "");
         closing(() -> jdbc.execute("DROP SCHEMA " + schema + (isInnoDb() ? "" : " CASCADE")));
         JdbcSagaStore store = closing(TestStores.open(
-                pool, null, new JdbcSettings(true, " " + schema + " ", false, TestStores.DEFAULTS.lease())));
+                pool, null, new JdbcSettings(true, " " + schema + " ", false, false, TestStores.DEFAULTS.lease())));
         transactions(pool).executeWithoutResult(status -> get(store.insert(claimed(), LEASE)));
         stored(store, claimed());
 
@@ -86,7 +86,7 @@ class SchemaTest extends DatabaseFixture {
 
     @Test
     void aDbaMayApplyTheSqlByHand() {
-        JdbcSettings byHand = new JdbcSettings(false, null, false, TestStores.DEFAULTS.lease());
+        JdbcSettings byHand = new JdbcSettings(false, null, false, false, TestStores.DEFAULTS.lease());
         String folder = "dev/saga/jdbc/migration/"
                 + (isPostgres() ? "postgresql" : kind.name().toLowerCase(Locale.ROOT));
         // Another schema's table does not count.

@@ -96,6 +96,7 @@ class SetupTest {
         return Dialects.of(
                 Tap.proxy(Connection.class, (method, args) -> metaData),
                 new StoreClock(System::nanoTime),
-                TestStores.DEFAULTS.lease());
+                TestStores.DEFAULTS.lease(),
+                false);
     }
 }

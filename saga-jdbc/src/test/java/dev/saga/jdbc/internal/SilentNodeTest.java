@@ -48,10 +48,10 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 class SilentNodeTest extends DatabaseFixture {
 
     private static final String MARK = "large-context";
-    private static final JdbcSettings SHORT_LEASE = new JdbcSettings(true, null, false, Duration.ofSeconds(2));
+    private static final Duration SHORT_LEASE = Duration.ofSeconds(2);
 
     /** So that only the absence of a lock passes, and no timeout. */
-    private static final JdbcSettings LONG_LEASE = new JdbcSettings(true, null, false, Duration.ofHours(1));
+    private static final Duration LONG_LEASE = Duration.ofHours(1);
 
     @Test
     void noRowIsLockedWhileLargeContextsAreSentToIt() throws IOException {
@@ -93,7 +93,7 @@ class SilentNodeTest extends DatabaseFixture {
         SagaRow signalled = stored(other, row(name, unique(), 0, NEVER, "{}"));
         SagaRow purged = stored(other, row(name, unique(), 0, NEVER, "{}"));
         Tap tap = tap();
-        JdbcSagaStore frozen = closing(TestStores.open(poolOver(tap), null, SHORT_LEASE));
+        JdbcSagaStore frozen = closing(TestStores.open(poolOver(tap), null, kind.settings(SHORT_LEASE)));
         CompletableFuture<Boolean> thaw = new CompletableFuture<>();
         closing(() -> thaw.complete(true));
         Semaphore frozenOrDone = new Semaphore(0);
@@ -122,7 +122,7 @@ class SilentNodeTest extends DatabaseFixture {
 
     @Test
     void aLimitedTransactionEndsEvenWhileTheDatabaseIsBlockedSending() throws Exception {
-        JdbcSagaStore store = closing(TestStores.open(pool(1), null, SHORT_LEASE));
+        JdbcSagaStore store = closing(TestStores.open(pool(1), null, kind.settings(SHORT_LEASE)));
         assumeTrue(System.getProperty("os.name").equals("Linux") || isInnoDb(), "PostgreSQL needs Linux for this.");
         SagaRow row = stored(store, row(unique(), unique(), 0, NEVER, MARK + "c".repeat(500_000)));
         Relay relay = closing(new Relay(database()));
@@ -148,10 +148,10 @@ class SilentNodeTest extends DatabaseFixture {
         eventually(() -> assertThat(unlocked(row.name())).isEqualTo(1));
     }
 
-    private JdbcSagaStore behind(Relay relay, JdbcSettings settings) {
+    private JdbcSagaStore behind(Relay relay, Duration lease) {
         HikariDataSource pool = pool(1);
         pool.setJdbcUrl(relay.url());
-        JdbcSagaStore store = closing(TestStores.open(pool, null, settings));
+        JdbcSagaStore store = closing(TestStores.open(pool, null, kind.settings(lease)));
         closing(relay);
         return store;
     }

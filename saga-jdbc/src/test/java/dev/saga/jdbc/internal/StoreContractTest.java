@@ -55,6 +55,13 @@ class StoreContractTest {
         }
     }
 
+    @Nested
+    class Citus extends OnJdbc {
+        Citus() {
+            super(TestDatabase.CITUS);
+        }
+    }
+
     abstract static class OnJdbc extends StoreContract {
         private final TestDatabase kind;
         private Database database;
@@ -68,7 +75,7 @@ class StoreContractTest {
         void open() {
             if (database == null) {
                 database = kind.create();
-                store = TestStores.open(database.pool(4), null, TestStores.DEFAULTS);
+                store = TestStores.open(database.pool(4), null, kind.settings());
             }
         }
 

@@ -59,8 +59,8 @@ class KilledHolderTest {
     /** The victim. Its calls never return. */
     public static void main(String[] arguments) {
         DataSource database = new DriverManagerDataSource(arguments[0], arguments[1], arguments[2]);
-        TestNode<Order> node =
-                node(TestStores.open(database, null, new JdbcSettings(true, null, false, LEASE)), (order, step) -> {
+        TestNode<Order> node = node(
+                TestStores.open(database, null, new JdbcSettings(true, null, false, false, LEASE)), (order, step) -> {
                     System.out.println(CALLING);
                     new Semaphore(0).acquire();
                 });

@@ -48,7 +48,7 @@ abstract class OnEveryDatabase {
         static Shared open(TestDatabase kind) {
             Database database = kind.create();
             HikariDataSource pool = database.pool(8);
-            JdbcSettings settings = TestStores.DEFAULTS;
+            JdbcSettings settings = kind.settings();
             return new Shared(
                     database,
                     new JdbcTemplate(pool),

@@ -59,7 +59,7 @@ class StoredCapturesTest {
         Propagators propagators = new Propagators(() -> List.of(propagator));
         try (Database database = kind.create()) {
             DataSource pool = database.pool(4);
-            try (JdbcSagaStore store = TestStores.open(pool, null, TestStores.DEFAULTS);
+            try (JdbcSagaStore store = TestStores.open(pool, null, kind.settings());
                     TestNode<Order> node =
                             new TestNode<>(store, saga(), Map.of(), EngineSettings.DEFAULTS, List.of(), propagators)) {
                 StoredSagasTest.insert(new JdbcTemplate(pool), kind, recorded.row());

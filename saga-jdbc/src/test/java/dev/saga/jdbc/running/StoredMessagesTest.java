@@ -78,7 +78,7 @@ class StoredMessagesTest {
     void opensAndFinishesThem(TestDatabase kind) {
         try (Database database = kind.create()) {
             DataSource pool = database.pool(4);
-            try (JdbcSagaStore store = TestStores.open(pool, null, TestStores.DEFAULTS)) {
+            try (JdbcSagaStore store = TestStores.open(pool, null, kind.settings())) {
                 bills.forEach(bill -> insert(new JdbcTemplate(pool), kind, bill));
                 try (TestNode<Order> node =
                         new TestNode<>(store, saga(calls), Map.of(), EngineSettings.DEFAULTS, List.of())) {

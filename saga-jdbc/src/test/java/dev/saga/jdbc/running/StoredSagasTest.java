@@ -74,7 +74,7 @@ class StoredSagasTest {
             createFirstSchema(pool, kind);
             sagas.forEach(saga -> insert(new JdbcTemplate(pool), kind, saga.row()));
 
-            try (JdbcSagaStore store = TestStores.open(pool, null, TestStores.DEFAULTS);
+            try (JdbcSagaStore store = TestStores.open(pool, null, kind.settings());
                     TestNode<StoredOrder> node = new TestNode<>(
                             store, StoredOrder.saga(this::see), Map.of(), EngineSettings.DEFAULTS, List.of())) {
                 sagas.stream().filter(saga -> saga.needs() == null).forEach(saga -> finish(node, saga));

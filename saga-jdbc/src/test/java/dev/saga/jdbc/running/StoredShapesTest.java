@@ -71,7 +71,7 @@ class StoredShapesTest {
             StoredSagasTest.createFirstSchema(pool, kind);
             rows.forEach(row -> StoredSagasTest.insert(jdbc, kind, row));
 
-            try (JdbcSagaStore store = TestStores.open(pool, null, TestStores.DEFAULTS);
+            try (JdbcSagaStore store = TestStores.open(pool, null, kind.settings());
                     TestNode<StoredCart> node = new TestNode<>(
                             store,
                             StoredCart.saga(this::see),

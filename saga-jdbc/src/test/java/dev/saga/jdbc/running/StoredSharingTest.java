@@ -44,7 +44,7 @@ class StoredSharingTest {
         Recorded recorded = JsonMapper.shared()
                 .readValue(getClass().getResourceAsStream("/stored/format-2/sharing.json"), Recorded.class);
         try (Database database = kind.create();
-                JdbcSagaStore store = TestStores.open(database.pool(4), null, TestStores.DEFAULTS)) {
+                JdbcSagaStore store = TestStores.open(database.pool(4), null, kind.settings())) {
             JdbcTemplate jdbc = new JdbcTemplate(database.pool(1));
             recorded.tables()
                     .forEach((table, rows) -> rows.forEach(row -> StoredSagasTest.insert(jdbc, kind, table, row)));

@@ -163,7 +163,7 @@ class TransactionalStepsTest extends OnEveryDatabase {
     /** MySQL and MariaDB read a snapshot by default. */
     private Saga.Action<Order> postInSnapshot(Gate gate) {
         return (order, step) -> {
-            if (kind == TestDatabase.POSTGRESQL || kind == TestDatabase.PGBOUNCER) {
+            if (kind == TestDatabase.POSTGRESQL || kind == TestDatabase.PGBOUNCER || kind == TestDatabase.CITUS) {
                 jdbc.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
             }
             postings(step.sagaId());

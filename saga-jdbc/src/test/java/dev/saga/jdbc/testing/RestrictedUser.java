@@ -18,7 +18,7 @@ public final class RestrictedUser implements AutoCloseable {
         this.database = database;
         this.owner = new JdbcTemplate(database.pool(1));
         owner.execute("CREATE USER " + account() + (isMySql() ? " IDENTIFIED BY '" : " PASSWORD '") + PASSWORD + "'");
-        if (kind == TestDatabase.POSTGRESQL) {
+        if (hasSchema()) {
             owner.execute("GRANT USAGE ON SCHEMA " + schema() + " TO " + name);
         }
     }
@@ -41,7 +41,7 @@ public final class RestrictedUser implements AutoCloseable {
                 privileges,
                 switch (kind) {
                     case H2 -> "SCHEMA PUBLIC";
-                    case POSTGRESQL, PGBOUNCER -> "ALL TABLES IN SCHEMA " + schema();
+                    case POSTGRESQL, PGBOUNCER, CITUS -> "ALL TABLES IN SCHEMA " + schema();
                     case MARIADB, MYSQL -> "*";
                 });
     }
@@ -56,7 +56,7 @@ public final class RestrictedUser implements AutoCloseable {
 
     @Override
     public void close() {
-        if (kind == TestDatabase.POSTGRESQL) {
+        if (hasSchema()) {
             owner.execute("DROP OWNED BY " + name);
         }
         owner.execute("DROP USER " + account());
@@ -68,6 +68,10 @@ public final class RestrictedUser implements AutoCloseable {
 
     private String account() {
         return isMySql() ? name + "@'%'" : name;
+    }
+
+    private boolean hasSchema() {
+        return kind == TestDatabase.POSTGRESQL || kind == TestDatabase.CITUS;
     }
 
     private boolean isMySql() {

@@ -1,30 +1,52 @@
 package dev.saga.jdbc.testing;
 
 import static org.junit.jupiter.api.Assumptions.abort;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.saga.jdbc.internal.JdbcSettings;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.UUID;
 
 /**
  * The databases that tests run on. The system property {@code saga.test.<name>.url} names a server by a JDBC URL that
- * holds its user and password. H2 and PostgreSQL need none.
+ * holds its user and password. H2 and PostgreSQL need none. {@code saga.test.only=<name>} skips the tests of the
+ * others.
  */
 public enum TestDatabase {
     H2,
     POSTGRESQL,
     PGBOUNCER,
     MARIADB,
-    MYSQL;
+    MYSQL,
+    /** The coordinator of a cluster. No package has Citus, so CI too may skip its tests. */
+    CITUS;
 
     /** Makes an empty schema or database. Without a server the test is skipped, or fails if CI is true. */
     public Database create() {
+        String only = System.getProperty("saga.test.only", name());
+        assumeTrue(only.strip().equalsIgnoreCase(name()), "saga.test.only is " + only);
         String name = "saga_" + UUID.randomUUID().toString().replace("-", "");
         return switch (this) {
             case H2 -> Database.inMemory(name);
-            case POSTGRESQL -> Database.schemaOn(serverUrl(), name);
+            case POSTGRESQL, CITUS -> Database.schemaOn(serverUrl(), name);
             // PgBouncer refuses a search path among the connection's parameters.
             case PGBOUNCER, MARIADB, MYSQL -> Database.databaseOn(serverUrl(), name);
         };
+    }
+
+    /** A store's default settings for this database. */
+    public JdbcSettings settings() {
+        return settings(TestStores.DEFAULTS.lease());
+    }
+
+    public JdbcSettings settings(Duration lease) {
+        return new JdbcSettings(true, null, false, this == CITUS, lease);
+    }
+
+    /** What an application must say about this database. */
+    public String property() {
+        return "saga.jdbc.distributed=" + (this == CITUS);
     }
 
     private String serverUrl() {
@@ -37,6 +59,9 @@ public enum TestDatabase {
             return EmbeddedServer.url();
         }
         String reason = "No server for " + this + ": set -D" + property + ", or see .ci/databases";
+        if (this == CITUS) {
+            return abort("No Citus cluster: set -D" + property);
+        }
         if (Boolean.parseBoolean(System.getenv("CI"))) {
             throw new AssertionError(reason);
         }

@@ -10,7 +10,8 @@ import org.springframework.transaction.PlatformTransactionManager;
 
 /** Opens stores as the starter does. */
 public final class TestStores {
-    public static final JdbcSettings DEFAULTS = new JdbcSettings(true, null, false, EngineSettings.DEFAULTS.lease());
+    public static final JdbcSettings DEFAULTS =
+            new JdbcSettings(true, null, false, false, EngineSettings.DEFAULTS.lease());
 
     private TestStores() {}
 

@@ -57,11 +57,13 @@ public record SagaProperties(
      * @param schema Schema (on MySQL and MariaDB, database) that holds the table. Unset, the connection's own.
      * @param allowIndependentCommit Whether start, signal and cancel may commit on their own inside a transaction that
      *     they cannot join, such as one on another DataSource. If not, they throw there.
+     * @param distributed Whether the tables are distributed over a Citus cluster, whose coordinator the DataSource leads to.
      */
     public record Jdbc(
             @DefaultValue("true") boolean initializeSchema,
             @Nullable String schema,
-            @DefaultValue("false") boolean allowIndependentCommit) {}
+            @DefaultValue("false") boolean allowIndependentCommit,
+            @DefaultValue("false") boolean distributed) {}
 
     /**
      * The {@code saga.participants.<name>} properties.

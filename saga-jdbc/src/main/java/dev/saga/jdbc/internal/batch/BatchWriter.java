@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.springframework.dao.DataIntegrityViolationException;
 
@@ -82,7 +83,32 @@ public final class BatchWriter {
         }
         answerRepeats(byKey);
         if (!byKey.isEmpty() || !byId.isEmpty()) {
-            send(List.copyOf(byKey.values()), List.copyOf(byId.values()), lockWait);
+            sendParts(List.copyOf(byKey.values()), List.copyOf(byId.values()), lockWait);
+        }
+    }
+
+    private void sendParts(List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, LockWait lockWait)
+            throws SQLException {
+        Map<String, Integer> parts = writes.divide(sessions::attempt, rowsOf(inserts), updatesOf(checkpoints));
+        if (parts.isEmpty()) {
+            send(inserts, checkpoints, lockWait);
+            return;
+        }
+        for (Integer part : Set.copyOf(parts.values())) {
+            List<List<Write.Insert>> itsInserts = inserts.stream()
+                    .filter(group ->
+                            part.equals(parts.get(group.get(0).newRow.row().id())))
+                    .toList();
+            List<Write.Checkpoint> itsCheckpoints = checkpoints.stream()
+                    .filter(checkpoint -> part.equals(parts.get(checkpoint.update.id())))
+                    .toList();
+            try {
+                send(itsInserts, itsCheckpoints, lockWait);
+            } catch (SQLException e) {
+                RuntimeException failure = errors.translate(e, true);
+                itsInserts.forEach(group -> failRest(group, failure));
+                failRest(itsCheckpoints, failure);
+            }
         }
     }
 
@@ -108,10 +134,8 @@ public final class BatchWriter {
     /** @param inserts grouped by key; the first of each group is sent */
     private void send(List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, LockWait lockWait)
             throws SQLException {
-        List<Writes.NewRow> rows =
-                inserts.stream().map(group -> group.get(0).newRow).toList();
-        List<Update> updates =
-                checkpoints.stream().map(checkpoint -> checkpoint.update).toList();
+        List<Writes.NewRow> rows = rowsOf(inserts);
+        List<Update> updates = updatesOf(checkpoints);
         Writes.Result result;
         try {
             result = sessions.attempt(session -> writes.write(session, rows, updates, lockWait));
@@ -146,6 +170,14 @@ public final class BatchWriter {
         } else {
             inserts.get(0).forEach(insert -> insert.held = true);
         }
+    }
+
+    private static List<Writes.NewRow> rowsOf(List<List<Write.Insert>> inserts) {
+        return inserts.stream().map(group -> group.get(0).newRow).toList();
+    }
+
+    private static List<Update> updatesOf(List<Write.Checkpoint> checkpoints) {
+        return checkpoints.stream().map(checkpoint -> checkpoint.update).toList();
     }
 
     private boolean isTurnTaken(List<Write.Checkpoint> alone, SQLException failure) {

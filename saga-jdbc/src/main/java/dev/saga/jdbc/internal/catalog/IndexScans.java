@@ -50,7 +50,7 @@ record IndexScans(SagaTable table, Dialect dialect) {
     IndexScan labelled(String label, String value) {
         return new IndexScan(
                 table.sides().labels() + dialect.using("saga_labels_value") + " JOIN " + table.byId()
-                        + " ON id = saga_id WHERE label_value = ? AND label = ?",
+                        + " ON id = saga_id" + table.sharding().andSameShard() + " WHERE label_value = ? AND label = ?",
                 List.of(value, label),
                 "saga_id DESC");
     }

@@ -5,16 +5,17 @@ import dev.saga.internal.store.SagaRow;
 import dev.saga.jdbc.internal.connection.Sessions;
 import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.SagaTable;
-import dev.saga.jdbc.internal.sql.Session;
-import java.sql.SQLException;
+import dev.saga.jdbc.internal.sql.Sharding.Shard;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -91,37 +92,43 @@ public final class JdbcSagaPurge {
     }
 
     private int delete(List<UUID> candidates) {
-        String delete = dialect.delete(table.name());
-        return change(
-                        candidates,
-                        "",
-                        (session, ids) -> session.update(delete + " FROM " + table.withIds(ids.size()), ids))
+        return change(candidates, "", count -> dialect.delete(table.name()) + " FROM " + table.withIds(count))
                 .size();
     }
 
-    /** Changes the rows that meet the condition and that nobody has locked, and returns their ids. */
-    private List<UUID> change(List<UUID> candidates, String condition, Change change) {
+    /**
+     * Changes the rows that meet the condition and that nobody has locked, and returns their ids.
+     *
+     * @param statement for so many rows, ending in the condition on their ids
+     */
+    private List<UUID> change(List<UUID> candidates, String condition, IntFunction<String> statement) {
         if (candidates.isEmpty()) {
             return List.of();
         }
-        return sessions.slow(outside -> outside.inTransaction(session -> {
-            List<UUID> ids = session.query(
-                    "SELECT id FROM " + table.withIds(candidates.size()) + condition + " FOR UPDATE SKIP LOCKED",
-                    candidates,
-                    row -> UUID.fromString(row.getString(1)));
-            if (!ids.isEmpty()) {
-                change.apply(session, ids);
+        return sessions.slow(outside -> {
+            List<UUID> changed = new ArrayList<>();
+            for (Shard shard : table.sharding().shardsOf(outside, candidates)) {
+                changed.addAll(outside.inTransaction(session -> {
+                    List<UUID> ids = session.query(
+                            "SELECT id FROM " + table.withIds(shard.ids().size()) + shard.andKeys() + condition
+                                    + " FOR UPDATE SKIP LOCKED",
+                            shard.keysAfter(shard.ids()),
+                            row -> UUID.fromString(row.getString(1)));
+                    if (!ids.isEmpty()) {
+                        session.update(statement.apply(ids.size()) + shard.andKeys(), shard.keysAfter(ids));
+                    }
+                    return ids;
+                }));
             }
-            return ids;
-        }));
+            return changed;
+        });
     }
 
     private List<UUID> setClaim(List<UUID> candidates, String condition, long claim) {
         return change(
                 candidates,
                 condition,
-                (session, ids) -> session.update(
-                        "UPDATE " + table.byId() + " SET claim = " + claim + SagaTable.whereIdIn(ids.size()), ids));
+                count -> "UPDATE " + table.byId() + " SET claim = " + claim + SagaTable.whereIdIn(count));
     }
 
     /** One pass over the expired sagas, a batch at a time. Not thread-safe. */
@@ -215,8 +222,4 @@ public final class JdbcSagaPurge {
     }
 
     private record Expired(UUID id, Optional<UUID> parent) {}
-
-    private interface Change {
-        void apply(Session session, List<UUID> ids) throws SQLException;
-    }
 }

@@ -21,11 +21,18 @@ public final class Dialects {
     }
 
     /** Throws a StoreSetupException if the database or its version is not supported */
-    public static StoreDialect of(Connection connection, StoreClock clock, Duration lease) throws SQLException {
+    public static StoreDialect of(Connection connection, StoreClock clock, Duration lease, boolean distributed)
+            throws SQLException {
         Timeouts timeouts = Timeouts.following(lease);
         DatabaseMetaData database = connection.getMetaData();
         String product = database.getDatabaseProductName();
         String version = database.getDatabaseProductVersion();
+        if (distributed) {
+            if (!product.equals("PostgreSQL")) {
+                throw CitusTables.lacksCitus("this database is " + product);
+            }
+            return new CitusDialect(connection, clock, timeouts);
+        }
         if (product.equals("PostgreSQL") && isAtLeast(version, 12, 0, 0)) {
             return new PostgresDialect(connection, timeouts);
         }
@@ -45,7 +52,7 @@ public final class Dialects {
                 "Use a DataSource for PostgreSQL 12, MySQL 8.0.17, MariaDB 10.6, H2 2.2 or a later version.");
     }
 
-    private static boolean isAtLeast(String version, int... least) {
+    static boolean isAtLeast(String version, int... least) {
         int[] parts = Pattern.compile("\\d{1,9}")
                 .matcher(version)
                 .results()

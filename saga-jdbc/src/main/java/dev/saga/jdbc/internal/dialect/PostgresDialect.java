@@ -25,7 +25,7 @@ import org.flywaydb.core.api.configuration.FluentConfiguration;
  * The dialect of PostgreSQL. The server enforces every timeout. A driver's cancel would also end a commit's wait for a
  * synchronous standby, and the write would then pass for durable.
  */
-final class PostgresDialect extends StoreDialect {
+class PostgresDialect extends StoreDialect {
 
     private static final Log log = LogFactory.getLog(PostgresDialect.class);
 
@@ -40,7 +40,11 @@ final class PostgresDialect extends StoreDialect {
     private volatile boolean pooled;
 
     PostgresDialect(Connection connection, Timeouts timeouts) throws SQLException {
-        super(timeouts, new PostgresErrors());
+        this(connection, timeouts, new PostgresErrors());
+    }
+
+    PostgresDialect(Connection connection, Timeouts timeouts, PostgresErrors errors) throws SQLException {
+        super(timeouts, errors);
         String version = new Session(connection, this)
                 .query("SELECT version()", List.of(), row -> row.getString(1))
                 .get(0);
@@ -96,6 +100,11 @@ final class PostgresDialect extends StoreDialect {
     @Override
     public void migrate(FluentConfiguration flyway, DataSource dataSource) {
         super.migrate(flyway, new LocalSearchPath(dataSource));
+    }
+
+    @Override
+    public void checkTables(DataSource dataSource, SagaTable table, boolean mayChange) throws SQLException {
+        new CitusTables(dataSource, this, table).requireUndistributed();
     }
 
     @Override

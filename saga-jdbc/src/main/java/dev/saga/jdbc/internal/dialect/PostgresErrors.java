@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import java.util.Optional;
 
 /** PostgreSQL's SQLStates, which its manual lists in the appendix "Error Codes". */
-final class PostgresErrors extends SqlErrors {
+class PostgresErrors extends SqlErrors {
     @Override
     protected boolean hasVendorCode(Kind kind, SQLException e) {
         return switch (kind) {

@@ -9,7 +9,6 @@ import dev.saga.jdbc.internal.sql.ScheduleColumns;
 import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.Writes;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,16 +45,12 @@ final class PostgresWrites implements Writes {
     @Override
     public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
             throws SQLException {
-        String lockTimeout = switch (lockWait) {
-            case NONE -> "1ms";
-            case BRIEF -> "50ms";
-            case CALLERS -> null;
-        };
+        String lockTimeout = lockTimeout(lockWait);
         // Only the parts of a batch that has failed are sent without any wait.
         keyCheck.enableIf(lockWait == LockWait.NONE && !inserts.isEmpty());
         lockCheck.enableIf(lockWait == LockWait.NONE && !updates.isEmpty());
-        Mode insertMode = keyCheck.modeFor(inserts);
-        Mode updateMode = lockCheck.modeFor(updates);
+        Mode insertMode = modeFor(inserts, keyCheck);
+        Mode updateMode = modeFor(updates, lockCheck);
         Result result;
         Map<PostgresSideWrite, List<String[]>> sides = PostgresSideWrite.rowsOf(Writes.sideRowsOf(inserts, updates));
         if (inserts.size() + updates.size() > 1 || !sides.isEmpty()) {
@@ -69,6 +64,22 @@ final class PostgresWrites implements Writes {
         // An optimistic update misses only for a new version, as after any signal, which is no sign of a lock.
         lockCheck.enableIf(updateMode == Mode.PRECHECKED && result.updated().size() < updates.size());
         return result;
+    }
+
+    /** Null leaves the setting as it is. */
+    static @Nullable String lockTimeout(LockWait lockWait) {
+        return switch (lockWait) {
+            case NONE -> "1ms";
+            case BRIEF -> "50ms";
+            case CALLERS -> null;
+        };
+    }
+
+    private static Mode modeFor(List<?> writes, Precheck check) {
+        if (writes.isEmpty()) {
+            return Mode.ABSENT;
+        }
+        return check.isEnabled() ? Mode.PRECHECKED : Mode.OPTIMISTIC;
     }
 
     private Result writeBatch(
@@ -168,27 +179,6 @@ final class PostgresWrites implements Writes {
     private static void addIds(Set<String> ids, @Nullable String joined) {
         if (joined != null) {
             Collections.addAll(ids, joined.split(",", -1));
-        }
-    }
-
-    /** Whether batches check for taken keys, or for locked rows, before they write. */
-    private static final class Precheck {
-        /** Longer than a writer pauses between its tries, so that a row which stays locked delays one batch only. */
-        private static final long NANOS = Duration.ofSeconds(5).toNanos();
-
-        private volatile long until = System.nanoTime();
-
-        void enableIf(boolean cause) {
-            if (cause) {
-                until = System.nanoTime() + NANOS;
-            }
-        }
-
-        Mode modeFor(List<?> writes) {
-            if (writes.isEmpty()) {
-                return Mode.ABSENT;
-            }
-            return until - System.nanoTime() > 0 ? Mode.PRECHECKED : Mode.OPTIMISTIC;
         }
     }
 

@@ -9,6 +9,7 @@ import dev.saga.jdbc.internal.schema.Migration;
 import dev.saga.jdbc.internal.schema.Schema;
 import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.Session;
+import dev.saga.jdbc.internal.sql.Sharding;
 import dev.saga.jdbc.internal.transaction.CallerTransactions;
 import java.time.Duration;
 import java.time.Instant;
@@ -51,6 +52,7 @@ public final class JdbcGuardStore implements GuardStore {
 
     private final Schema schema;
     private final GuardTables tables;
+    private final Sharding sharding;
     private final Sessions sessions;
     private final CallerTransactions transactions;
     private final SingletonSupplier<PlatformTransactionManager> manager;
@@ -59,11 +61,13 @@ public final class JdbcGuardStore implements GuardStore {
     public JdbcGuardStore(
             Schema schema,
             Dialect dialect,
+            Sharding sharding,
             Sessions sessions,
             CallerTransactions transactions,
             Supplier<PlatformTransactionManager> manager) {
         this.schema = schema;
         this.tables = new GuardTables(schema.table("saga_guard_keys"), schema.table("saga_guard_rejections"), dialect);
+        this.sharding = sharding;
         this.sessions = sessions;
         this.transactions = transactions;
         this.manager = SingletonSupplier.of(manager);
@@ -88,6 +92,10 @@ public final class JdbcGuardStore implements GuardStore {
                 Optional<KeyRecord> known = claim(transaction, key, request);
                 if (known.isEmpty()) {
                     begun.set(true);
+                    run(transaction, session -> {
+                        sharding.commitAtomically(session);
+                        return true;
+                    });
                     perform(transaction, key, request, work);
                 }
                 return known;
@@ -105,8 +113,16 @@ public final class JdbcGuardStore implements GuardStore {
     @Override
     public boolean undo(String key, Runnable work) {
         AtomicBoolean begun = new AtomicBoolean();
+        boolean joins = transactions.forGuard().isPresent();
         return inTransaction(begun, transaction -> {
             begun.set(voidKey(transaction, key));
+            run(transaction, session -> {
+                sharding.commitAtomically(session);
+                if (begun.get()) {
+                    sharding.awaitEarlierCommits(session, joins && transaction.mayMissCommits());
+                }
+                return true;
+            });
             if (begun.get()) {
                 work.run();
                 // Work that swallowed a database error has lost its transaction, whose commit would then do nothing.

@@ -54,6 +54,7 @@ public final class Schema {
         this.quote = database.getIdentifierQuoteString();
         this.upperCase = database.storesUpperCaseIdentifiers();
         this.sagas = new SagaTable(
+                quoted(name),
                 table("sagas"),
                 new SideTables(
                         table("saga_labels"),
@@ -76,6 +77,7 @@ public final class Schema {
                     "Apply the SQL in " + Migration.folder(dialect)
                             + " of saga-jdbc's jar, or set saga.jdbc.initialize-schema=true.");
         }
+        dialect.checkTables(dataSource, sagas, initialize);
         List<String> missing = inspect(dataSource, this::missingScripts);
         if (!missing.isEmpty()) {
             warnOnce("The schema " + name + " lacks tables of this release, or this user may not see them: " + obstacle

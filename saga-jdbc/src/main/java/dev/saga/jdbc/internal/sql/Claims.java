@@ -25,6 +25,9 @@ public interface Claims {
     /** For each of these queues of exclusive sagas that is not empty, the id of its first. */
     List<Map.Entry<String, String>> firstInQueues(Session session, List<UUID> queues) throws SQLException;
 
+    /** Frees the turns of sagas whose rows in {@code saga_turns} were deleted, where that alone does not. */
+    default void releaseLostTurns(Session session) throws SQLException {}
+
     Set<String> renew(Session session, Map<String, Long> claims, Duration lease) throws SQLException;
 
     /** Reads, in this order, the rows that a committed claim has taken and still has. */

@@ -93,6 +93,19 @@ public abstract class Dialect {
         flyway.dataSource(dataSource).load().migrate();
     }
 
+    /**
+     * Checks what the migrations do not, once {@code sagas} exists.
+     *
+     * @param mayChange whether it may complete the schema
+     * @throws StoreSetupException if the tables do not suit this dialect
+     */
+    public void checkTables(DataSource dataSource, SagaTable table, boolean mayChange) throws SQLException {}
+
+    /** For the tables of this schema, whose name is quoted. */
+    public Sharding sharding(String schema) {
+        return Sharding.NONE;
+    }
+
     /** Sets up a connection of the store's own, and returns the statements that undo it. */
     public List<String> configure(Connection connection) throws SQLException {
         return List.of();

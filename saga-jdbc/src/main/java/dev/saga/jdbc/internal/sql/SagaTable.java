@@ -3,6 +3,7 @@ package dev.saga.jdbc.internal.sql;
 import dev.saga.SagaStatus;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Update;
+import dev.saga.jdbc.internal.sql.Sharding.Shard;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -40,12 +41,16 @@ public final class SagaTable {
      */
     public static final int SMALL_ANSWER = 32 * 1024;
 
+    private final String schema;
     private final String name;
+    private final Sharding sharding;
     private final SideTables sides;
     private final Dialect dialect;
     private final String columns;
 
-    public SagaTable(String name, SideTables sides, Dialect dialect) {
+    public SagaTable(String schema, String name, SideTables sides, Dialect dialect) {
+        this.schema = schema;
+        this.sharding = dialect.sharding(schema);
         this.sides = sides;
         this.name = name;
         this.dialect = dialect;
@@ -57,6 +62,15 @@ public final class SagaTable {
     /** Quoted, with its schema. */
     public String name() {
         return name;
+    }
+
+    /** Quoted. */
+    public String schema() {
+        return schema;
+    }
+
+    public Sharding sharding() {
+        return sharding;
     }
 
     public SideTables sides() {
@@ -124,17 +138,17 @@ public final class SagaTable {
     }
 
     public Optional<SagaRow> find(Session session, UUID id) throws SQLException {
-        return select(session, "id = ?", id);
+        return selectById(session, columns, id, "");
     }
 
     /** The row, with an empty context. */
     public Optional<SagaRow> findState(Session session, UUID id) throws SQLException {
-        String sql = "SELECT " + columnsButContext() + " FROM " + name + " WHERE id = ?";
-        return session.query(sql, List.of(id), SagaTable::read).stream().findFirst();
+        return selectById(session, columnsButContext(), id, "");
     }
 
     public Optional<SagaRow> findByKey(Session session, String key) throws SQLException {
-        return select(session, "idempotency_key = ?", key);
+        String sql = "SELECT " + columns + " FROM " + name + " WHERE idempotency_key = ?";
+        return session.query(sql, List.of(key), SagaTable::read).stream().findFirst();
     }
 
     /** The rows that have these keys. */
@@ -165,7 +179,8 @@ public final class SagaTable {
             String sql = dialect.ignoringSnapshot("SELECT " + columns + " FROM " + name + " WHERE id = ? FOR UPDATE");
             return session.query(sql, List.of(id), SagaTable::read).stream().findFirst();
         }
-        Optional<SagaRow> small = select(session, "id = ? AND " + bytes + " <= " + SMALL_ANSWER + " FOR UPDATE", id);
+        Optional<SagaRow> small =
+                selectById(session, columns, id, " AND " + bytes + " <= " + SMALL_ANSWER + " FOR UPDATE");
         return small.isPresent() ? small : readThenLock(session, id);
     }
 
@@ -179,7 +194,10 @@ public final class SagaTable {
     /** Returns false if the row has changed. It waits for a lock, and writes no side rows. */
     public boolean applyIfCurrent(Session session, Update update) throws SQLException {
         List<@Nullable Object> args = new ArrayList<>();
-        return session.update(dialect.ignoringSnapshot(update(update, args) + FENCE), args) == 1;
+        String sql = update(update, args) + FENCE;
+        Shard shard = shardOf(session, UUID.fromString(update.id())).orElse(null);
+        return shard != null
+                && session.update(dialect.ignoringSnapshot(sql + shard.andKeys()), shard.keysAfter(args)) == 1;
     }
 
     /** The last value is a time, or for a claimed row the argument of {@link Dialect#leaseEnd}. */
@@ -222,16 +240,31 @@ public final class SagaTable {
         if (read == null) {
             return Optional.empty();
         }
-        List<Boolean> unchanged = session.query(
-                "SELECT claim, version FROM " + name + " WHERE id = ? FOR UPDATE",
-                List.of(id),
+        Optional<Boolean> unchanged = selectById(
+                session,
+                "claim, version",
+                id,
+                " FOR UPDATE",
                 row -> row.getLong(1) == read.claim() && row.getLong(2) == read.version());
-        return unchanged.contains(true) ? Optional.of(read) : find(session, id);
+        return unchanged.orElse(false) ? Optional.of(read) : find(session, id);
     }
 
-    private Optional<SagaRow> select(Session session, String condition, Object arg) throws SQLException {
-        String sql = "SELECT " + columns + " FROM " + name + " WHERE " + condition;
-        return session.query(sql, List.of(arg), SagaTable::read).stream().findFirst();
+    private Optional<SagaRow> selectById(Session session, String selected, UUID id, String rest) throws SQLException {
+        return selectById(session, selected, id, rest, SagaTable::read);
+    }
+
+    private <T> Optional<T> selectById(Session session, String selected, UUID id, String rest, Session.Reader<T> reader)
+            throws SQLException {
+        Shard shard = shardOf(session, id).orElse(null);
+        if (shard == null) {
+            return Optional.empty();
+        }
+        String sql = "SELECT " + selected + " FROM " + name + " WHERE id = ?" + shard.andKeys() + rest;
+        return session.query(sql, shard.keysAfter(List.of(id)), reader).stream().findFirst();
+    }
+
+    private Optional<Shard> shardOf(Session session, UUID id) throws SQLException {
+        return sharding.shardsOf(session, List.of(id)).stream().findFirst();
     }
 
     /** A status that was edited by hand must not fail the other rows of a claim or a search. */

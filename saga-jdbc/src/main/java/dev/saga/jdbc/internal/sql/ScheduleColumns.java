@@ -26,8 +26,7 @@ public record ScheduleColumns(@Nullable Duration lease, boolean releases, long d
         return KEEP;
     }
 
-    @Nullable
-    Long declinedByOrNull() {
+    public @Nullable Long declinedByOrNull() {
         return declinedBy == 0 ? null : declinedBy;
     }
 }

@@ -194,4 +194,9 @@ public final class Session {
     public interface Work<T> {
         T run(Session session) throws SQLException;
     }
+
+    /** Finds a connection for work. */
+    public interface Runner {
+        <T> T run(Work<T> work) throws SQLException;
+    }
 }

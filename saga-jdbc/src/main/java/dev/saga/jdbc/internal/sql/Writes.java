@@ -23,6 +23,21 @@ public interface Writes {
      */
     Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait) throws SQLException;
 
+    /**
+     * Divides a batch that would otherwise span servers. Each part is then written, and may fail, on its own.
+     *
+     * @return the part of each write, by its saga's id; empty if the batch stays whole
+     */
+    default Map<String, Integer> divide(Session.Runner database, List<NewRow> inserts, List<Update> updates)
+            throws SQLException {
+        return Map.of();
+    }
+
+    /** Writes a saga's side rows, in a transaction of the application's that has just written the saga. */
+    default void writeSideRows(Session session, SideTables tables, String id, SideRows side) throws SQLException {
+        tables.write(session, Map.of(id, side));
+    }
+
     /** The side rows of a batch, by the id of their saga. */
     static Map<String, SideRows> sideRowsOf(List<NewRow> inserts, List<Update> updates) {
         Map<String, SideRows> bySaga = new LinkedHashMap<>();

@@ -7,7 +7,6 @@ import dev.saga.jdbc.internal.connection.Sessions;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Writes;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
@@ -34,8 +33,10 @@ public record JoinedWrites(SagaTable table, Writes writes, Sessions sessions) {
         // The caller's transaction makes the two writes one, and a single insert is the cheapest.
         Writes.NewRow bare = new Writes.NewRow(newRow.row(), newRow.lease());
         for (int tries = 0; tries < MAX_TRIES; tries++) {
-            Writes.Result result = transaction.run(
-                    session -> writes.write(session, List.of(bare), List.of(), Writes.LockWait.CALLERS));
+            Writes.Result result = transaction.run(session -> {
+                table.sharding().commitAtomically(session);
+                return writes.write(session, List.of(bare), List.of(), Writes.LockWait.CALLERS);
+            });
             if (!result.inserted().isEmpty()) {
                 writeSideRows(transaction, newRow.row().id(), newRow.side());
                 return Optional.empty();
@@ -75,6 +76,7 @@ public record JoinedWrites(SagaTable table, Writes writes, Sessions sessions) {
         }
         change.apply(row.get()).ifPresent(update -> {
             transaction.run(session -> {
+                table.sharding().commitAtomically(session);
                 table.apply(session, update);
                 return true;
             });
@@ -86,7 +88,7 @@ public record JoinedWrites(SagaTable table, Writes writes, Sessions sessions) {
     private void writeSideRows(CallerTransactions.Joined transaction, String id, SideRows side) {
         if (!side.isEmpty()) {
             transaction.run(session -> {
-                table.sides().write(session, Map.of(id, side));
+                writes.writeSideRows(session, table.sides(), id, side);
                 return true;
             });
         }

@@ -89,6 +89,10 @@ public final class TransactionalSteps {
                                 + " its former pool, or restart the application.",
                         null);
             }
+            transaction.run(session -> {
+                writes.table().sharding().awaitEarlierCommits(session, false);
+                return true;
+            });
             return new Begun(status, transaction, connection);
         } catch (Throwable failure) {
             rollBack(status);

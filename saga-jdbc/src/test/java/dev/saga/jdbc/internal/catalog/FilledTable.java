@@ -1,5 +1,7 @@
 package dev.saga.jdbc.internal.catalog;
 
+import dev.saga.jdbc.internal.JdbcSettings;
+
 import dev.saga.SagaStatus;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.jdbc.internal.JdbcSagaStore;
@@ -23,13 +25,16 @@ final class FilledTable implements AutoCloseable {
     final Database database;
     final JdbcSagaStore store;
 
-    FilledTable(TestDatabase kind) {
+    private final JdbcSettings settings;
+
+FilledTable(TestDatabase kind) {
+settings = kind.settings();
         database = kind.create();
         store = anotherNode();
     }
 
     JdbcSagaStore anotherNode() {
-        return TestStores.open(database.pool(3), null, TestStores.DEFAULTS);
+        return TestStores.open(database.pool(3), null, settings);
     }
 
     /** The time is when it ended, or when it is due. */

@@ -46,7 +46,10 @@ import org.springframework.jdbc.datasource.init.ResourceDatabasePopulator;
 
 /** What start-up makes of a schema that has only the first migration. */
 @ParameterizedClass
-@EnumSource(value = TestDatabase.class, names = "PGBOUNCER", mode = EnumSource.Mode.EXCLUDE)
+@EnumSource(
+        value = TestDatabase.class,
+        names = {"PGBOUNCER", "CITUS"},
+        mode = EnumSource.Mode.EXCLUDE)
 class MigrationsTest extends DatabaseFixture {
     private static final String ALL = "SELECT, INSERT, UPDATE, DELETE";
 
@@ -152,8 +155,8 @@ class MigrationsTest extends DatabaseFixture {
         flyway().target("1").load().migrate();
         Logs logs = closing(new Logs());
 
-        JdbcSagaStore store =
-                closing(TestStores.open(pool, null, new JdbcSettings(false, null, false, TestStores.DEFAULTS.lease())));
+        JdbcSagaStore store = closing(
+                TestStores.open(pool, null, new JdbcSettings(false, null, false, false, TestStores.DEFAULTS.lease())));
 
         assertThat(history()).containsExactly("1");
         assertThat(warnings(logs)).singleElement().asString().contains("initialize-schema", "V2__nodes.sql");

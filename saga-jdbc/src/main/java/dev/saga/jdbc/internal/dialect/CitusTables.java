@@ -1,0 +1,131 @@
+package dev.saga.jdbc.internal.dialect;
+
+import dev.saga.jdbc.internal.sql.Dialect;
+import dev.saga.jdbc.internal.sql.SagaTable;
+import dev.saga.jdbc.internal.sql.Session;
+import dev.saga.jdbc.internal.sql.StoreSetupException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import javax.sql.DataSource;
+import org.springframework.core.io.ClassPathResource;
+
+/** Checks at start-up that the server, the tables and {@code saga.jdbc.distributed} agree, and distributes new tables. */
+record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
+
+    private static final String SCRIPT = "dev/saga/jdbc/migration/citus/V1__distribute.sql";
+    private static final String MOVE_IN = "Stop every node, and apply " + SCRIPT
+            + " of saga-jdbc's jar as \"Moving in\" in the manual's scale.md describes";
+    private static final int OLDEST_VERSION = 13;
+
+    static StoreSetupException lacksCitus(String reason) {
+        return new StoreSetupException(
+                "saga.jdbc.distributed is true, but " + reason + ".",
+                "Connect to the coordinator of a cluster with Citus " + OLDEST_VERSION
+                        + " or later, in a database where"
+                        + " CREATE EXTENSION citus has been run. Or remove the property.");
+    }
+
+    static void requireCoordinator(Session session) throws SQLException {
+        String version = citusVersion(session).orElseThrow(() -> lacksCitus("this database has no Citus"));
+        if (!Dialects.isAtLeast(version, OLDEST_VERSION)) {
+            throw lacksCitus("this database has Citus " + version);
+        }
+        if (!holds(session, "SELECT FROM pg_dist_local_group WHERE groupid = 0")) {
+            throw lacksCitus("this server is a worker");
+        }
+    }
+
+    void requireUndistributed() throws SQLException {
+        if (inTransaction(session -> citusVersion(session).isPresent() && isDistributed(session))) {
+            throw new StoreSetupException(
+                    "Citus has distributed the table " + table.name() + ", but saga.jdbc.distributed is not true.",
+                    "Set saga.jdbc.distributed=true on every node.");
+        }
+    }
+
+    /** Tables that have sagas are left alone: other nodes may be working on them without the property. */
+    void requireDistributed(boolean mayChange) throws SQLException {
+        inTransaction(session -> {
+            // Nodes that start together take turns. The next one's snapshot must be newer than its lock.
+            session.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+            holds(session, "SELECT pg_advisory_xact_lock(hashtext(?))", table.name());
+            if (isDistributed(session)) {
+                requireScriptsFunction(session);
+            } else if (!mayChange || holds(session, "SELECT FROM " + table.name() + " LIMIT 1")) {
+                throw new StoreSetupException(
+                        "saga.jdbc.distributed is true, but the table " + table.name() + " is not distributed, and "
+                                + (mayChange ? "has sagas." : "saga.jdbc.initialize-schema is false."),
+                        MOVE_IN + ". Or remove the property.");
+            } else {
+                distribute(session);
+            }
+            return true;
+        });
+    }
+
+    private void requireScriptsFunction(Session session) throws SQLException {
+        if (!holds(session, "SELECT WHERE to_regproc(?) IS NOT NULL", table.schema() + ".saga_run")) {
+            throw new StoreSetupException(
+                    "The table " + table.name() + " was distributed without this library's script.",
+                    "Undo that with undistribute_table(), and restore its keys. " + MOVE_IN + ".");
+        }
+    }
+
+    private void distribute(Session session) {
+        try {
+            holds(session, "SELECT set_config('search_path', ?, true)", table.schema());
+            session.execute(new ClassPathResource(SCRIPT, CitusTables.class.getClassLoader())
+                    .getContentAsString(StandardCharsets.UTF_8));
+        } catch (SQLException e) {
+            throw new StoreSetupException(
+                    "The table " + table.name() + " could not be distributed: " + e.getMessage(),
+                    "Check that every worker is up, that citus_set_coordinator_host() has been called, and that this"
+                            + " user owns the tables of all of PostgreSQL's scripts. Or have " + SCRIPT
+                            + " of saga-jdbc's jar applied by hand.",
+                    e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private boolean isDistributed(Session session) throws SQLException {
+        return holds(session, "SELECT FROM pg_dist_partition WHERE logicalrelid = ?::regclass", table.name());
+    }
+
+    private <T> T inTransaction(Session.Work<T> work) throws SQLException {
+        try (Connection connection = dataSource.getConnection()) {
+            boolean autoCommit = connection.getAutoCommit();
+            connection.setAutoCommit(false);
+            try {
+                T result = work.run(new Session(connection, dialect));
+                connection.commit();
+                return result;
+            } finally {
+                if (!connection.isClosed()) {
+                    connection.rollback();
+                    connection.setAutoCommit(autoCommit);
+                }
+            }
+        }
+    }
+
+    private static Optional<String> citusVersion(Session session) throws SQLException {
+        return session
+                .query(
+                        "SELECT extversion FROM pg_extension WHERE extname = 'citus'",
+                        List.of(),
+                        row -> row.getString(1))
+                .stream()
+                .findFirst();
+    }
+
+    /** Whether the query has a row. */
+    static boolean holds(Session session, String query, Object... args) throws SQLException {
+        return !session.query(query, List.of(args), row -> true).isEmpty();
+    }
+}
