@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.saga.SagaStoreException;
+import dev.saga.internal.store.CommitUnknownException;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.jdbc.testing.TestDatabase;
 import dev.saga.jdbc.testing.TestStores;
@@ -56,17 +57,21 @@ class LockedTableTest extends DatabaseFixture {
         List<Throwable> failures = together(
                 writes.size(), i -> catchThrowable(() -> get(writes.get(i).get())));
 
-        assertThat(waitingBackends()).isZero();
-        assertThat(failures).allSatisfy(failure -> assertThat(failure).isExactlyInstanceOf(SagaStoreException.class));
+        eventually(() -> assertThat(waitingBackends()).isZero());
+        // The coordinator's cancel may reach a worker after its commit.
+        Class<?> expected = kind == TestDatabase.CITUS ? CommitUnknownException.class : SagaStoreException.class;
+        assertThat(failures).allSatisfy(failure -> assertThat(failure).isExactlyInstanceOf(expected));
         locking.execute(isPostgres() ? "COMMIT" : "UNLOCK TABLES");
         assertThat(get(store.insert(fresh, LEASE))).isEmpty();
         assertThat(get(store.checkpoint(step(running)))).isTrue();
     }
 
     private Integer waitingBackends() {
-        String sql = isPostgres()
-                ? "SELECT COUNT(*) FROM pg_locks WHERE relation = 'sagas'::regclass AND NOT granted"
-                : "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE 'Waiting for table%'";
+        String sql = kind == TestDatabase.CITUS
+                ? "SELECT COUNT(*) FROM citus_locks WHERE NOT granted"
+                : isPostgres()
+                        ? "SELECT COUNT(*) FROM pg_locks WHERE relation = 'sagas'::regclass AND NOT granted"
+                        : "SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE() AND state LIKE 'Waiting for table%'";
         return new JdbcTemplate(pool(1)).queryForObject(sql, Integer.class);
     }
 }

@@ -170,8 +170,11 @@ class SilentNodeTest extends DatabaseFixture {
         try (Connection connection = DriverManager.getConnection(
                 database().url(), database().username(), database().password())) {
             JdbcTemplate jdbc = new JdbcTemplate(new SingleConnectionDataSource(connection, true));
-            return jdbc.queryForList("SELECT status FROM sagas WHERE name = ? FOR UPDATE SKIP LOCKED", name)
-                    .size();
+            return jdbc.queryForList("SELECT idempotency_key FROM sagas WHERE name = ?", String.class, name).stream()
+                    .mapToInt(key -> jdbc.queryForList(
+                                    "SELECT status FROM sagas WHERE idempotency_key = ? FOR UPDATE SKIP LOCKED", key)
+                            .size())
+                    .sum();
         }
     }
 }

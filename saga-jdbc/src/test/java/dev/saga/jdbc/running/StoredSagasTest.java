@@ -74,7 +74,7 @@ class StoredSagasTest {
             createFirstSchema(pool, kind);
             sagas.forEach(saga -> insert(new JdbcTemplate(pool), kind, saga.row()));
 
-            try (JdbcSagaStore store = TestStores.open(pool, null, kind.settings());
+            try (JdbcSagaStore store = TestStores.openExisting(pool, kind);
                     TestNode<StoredOrder> node = new TestNode<>(
                             store, StoredOrder.saga(this::see), Map.of(), EngineSettings.DEFAULTS, List.of())) {
                 sagas.stream().filter(saga -> saga.needs() == null).forEach(saga -> finish(node, saga));
@@ -126,8 +126,9 @@ class StoredSagasTest {
     }
 
     static void createFirstSchema(DataSource pool, TestDatabase kind) {
-        String vendor =
-                kind == TestDatabase.PGBOUNCER ? "postgresql" : kind.name().toLowerCase(Locale.ROOT);
+        String vendor = kind == TestDatabase.PGBOUNCER || kind == TestDatabase.CITUS
+                ? "postgresql"
+                : kind.name().toLowerCase(Locale.ROOT);
         Flyway.configure()
                 .dataSource(pool)
                 .locations("classpath:dev/saga/jdbc/migration/" + vendor)

@@ -71,7 +71,7 @@ class StoredShapesTest {
             StoredSagasTest.createFirstSchema(pool, kind);
             rows.forEach(row -> StoredSagasTest.insert(jdbc, kind, row));
 
-            try (JdbcSagaStore store = TestStores.open(pool, null, kind.settings());
+            try (JdbcSagaStore store = TestStores.openExisting(pool, kind);
                     TestNode<StoredCart> node = new TestNode<>(
                             store,
                             StoredCart.saga(this::see),

@@ -43,13 +43,18 @@ class StoredSharingTest {
     void opensAndFinishesThem(TestDatabase kind) {
         Recorded recorded = JsonMapper.shared()
                 .readValue(getClass().getResourceAsStream("/stored/format-2/sharing.json"), Recorded.class);
-        try (Database database = kind.create();
-                JdbcSagaStore store = TestStores.open(database.pool(4), null, kind.settings())) {
+        try (Database database = kind.create()) {
+            TestStores.open(database.pool(1), null, TestStores.DEFAULTS).close();
             JdbcTemplate jdbc = new JdbcTemplate(database.pool(1));
             recorded.tables()
                     .forEach((table, rows) -> rows.forEach(row -> StoredSagasTest.insert(jdbc, kind, table, row)));
-            try (TestNode<Order> node = new TestNode<>(
-                    store, saga((order, step) -> seen.add(order.id())), Map.of(), EngineSettings.DEFAULTS, List.of())) {
+            try (JdbcSagaStore store = TestStores.openExisting(database.pool(4), kind);
+                    TestNode<Order> node = new TestNode<>(
+                            store,
+                            saga((order, step) -> seen.add(order.id())),
+                            Map.of(),
+                            EngineSettings.DEFAULTS,
+                            List.of())) {
                 SagaOperations operations = new DefaultSagaOperations(node.engine, store.catalog(10));
                 assertThat(operations.participants())
                         .singleElement()

@@ -125,6 +125,24 @@ public final class Postgres implements Server {
         return String.join("\n", jdbc.query(sql, (row, n) -> row.getString(1), database));
     }
 
+    /** The statements that clients have sent, without those inside functions. It needs PostgreSQL 14. */
+    double sentStatements(String database) {
+        return tracksStatements
+                ? number("select coalesce(sum(calls), 0)" + OF_DATABASE + " and toplevel", database)
+                : Double.NaN;
+    }
+
+    /** The CPU time of the database's present sessions, for a server on this machine. */
+    double cpuMillis(String database) {
+        return jdbc
+                .query("select pid from pg_stat_activity where datname = ?", (row, n) -> row.getLong(1), database)
+                .stream()
+                .flatMap(pid ->
+                        ProcessHandle.of(pid).flatMap(process -> process.info().totalCpuDuration()).stream())
+                .mapToDouble(Duration::toMillis)
+                .sum();
+    }
+
     /** Writes out what a bulk load left dirty. On a server that others may use, that is left to the server. */
     public void checkpoint() {
         if (embedded != null) {

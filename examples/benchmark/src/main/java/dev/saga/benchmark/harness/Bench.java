@@ -96,9 +96,9 @@ public final class Bench {
         }
     }
 
-    /** A worker for each client, beside the eighth that the library may keep for other saga names. */
+    /** A worker for each client, beside the quarter that the library may keep for other saga names. */
     private int concurrency() {
-        return Math.max(DEFAULT_CONCURRENCY, Math.max(options.load, Collections.max(options.clients)) * 5 / 4);
+        return Math.max(DEFAULT_CONCURRENCY, Math.max(options.load, Collections.max(options.clients)) * 3 / 2);
     }
 
     private String setting() {

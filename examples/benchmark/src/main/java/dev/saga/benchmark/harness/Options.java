@@ -22,7 +22,7 @@ public final class Options {
     @Option(names = "--contenders", split = ",", description = "For compare, any of: ${COMPLETION-CANDIDATES}.")
     public List<Contender> contenders = List.of(Contender.values());
 
-    @Option(names = "--clients", split = ",", description = "The client counts of compare and mysql.")
+    @Option(names = "--clients", split = ",", description = "The client counts of compare, mysql and citus.")
     public List<Integer> clients = List.of(1, 32, 256);
 
     @Option(names = "--load", description = "The client count of the other scenarios.")
@@ -55,6 +55,9 @@ public final class Options {
     @Option(names = "--mysql-url", description = "A MySQL's or MariaDB's JDBC URL, with user and password.")
     public @Nullable JdbcUrl mysqlUrl;
 
+    @Option(names = "--citus-url", description = "The same for the coordinator of a Citus cluster with four workers.")
+    public @Nullable JdbcUrl citusUrl;
+
     @Option(names = "--release", description = "For release: the folder that .ci/release-jars prints.")
     public @Nullable Path release;
 
@@ -82,6 +85,7 @@ public final class Options {
         require(connections >= 10, "--connections needs 10 or more");
         require(large >= 100 && waiting > 0, "--large needs 100 or more, and --waiting 1 or more");
         require(url == null || url.isPostgres(), "--url is for PostgreSQL; use --mysql-url");
+        require(citusUrl == null || citusUrl.isPostgres(), "--citus-url is for PostgreSQL with Citus");
         require(mysqlUrl == null || !mysqlUrl.isPostgres(), "--mysql-url is for MySQL or MariaDB; use --url");
         require(
                 release == null || Files.isDirectory(release),

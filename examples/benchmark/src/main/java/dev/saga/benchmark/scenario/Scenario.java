@@ -28,7 +28,8 @@ public enum Scenario {
     TRANSACTIONS,
     DELAY,
     SNAPSHOT,
-    MYSQL;
+    MYSQL,
+    CITUS;
 
     /** Measures, and adds the results to the bench's report. */
     public void run(Bench bench) throws Exception {
@@ -55,6 +56,7 @@ public enum Scenario {
             case DELAY -> Delay.run(bench);
             case SNAPSHOT -> Snapshot.run(bench);
             case MYSQL -> OnMySql.run(bench);
+            case CITUS -> OnCitus.run(bench);
         }
     }
 

@@ -103,7 +103,10 @@ final class CatalogSearch {
         IndexScan hits = filtered(having(new IndexScan(walked, scan.args(), "id DESC"), statuses), query);
         String sql = "SELECT " + columns + " FROM (" + hits.sql("id AS hit", limit) + ") hits JOIN " + table.name()
                 + " ON id = hit";
-        return session.query(sql, hits.args(), SagaTable::read);
+        // A join need not keep the order of the hits.
+        return session.query(sql, hits.args(), SagaTable::read).stream()
+                .sorted(Comparator.comparing(SagaRow::id).reversed())
+                .toList();
     }
 
     private List<SagaRow> read(Session session, IndexScan scan, SagaQuery query, int limit) throws SQLException {

@@ -16,6 +16,7 @@ final class CitusDialect extends PostgresDialect {
 
     private final StoreClock clock;
     private final RecentKeys recentKeys = new RecentKeys();
+    private final CommitBarrier barrier = new CommitBarrier();
 
     CitusDialect(Connection connection, StoreClock clock, Timeouts timeouts) throws SQLException {
         super(connection, timeouts, new CitusErrors());
@@ -36,7 +37,7 @@ final class CitusDialect extends PostgresDialect {
 
     @Override
     public CitusSharding sharding(String schema) {
-        return new CitusSharding(schema, recentKeys, this, clock);
+        return new CitusSharding(schema, recentKeys, barrier, this, clock);
     }
 
     @Override

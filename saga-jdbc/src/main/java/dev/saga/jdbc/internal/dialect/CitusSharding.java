@@ -1,6 +1,5 @@
 package dev.saga.jdbc.internal.dialect;
 
-import dev.saga.SagaStoreException;
 import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.Sharding;
@@ -14,34 +13,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
  * Finds sagas' keys, and asks Citus where those are. Citus still routes each statement by its key, so an answer that a
  * rebalance has outdated costs time and nothing else.
  */
-record CitusSharding(String schema, RecentKeys recent, Dialect dialect, StoreClock clock) implements Sharding {
+record CitusSharding(String schema, RecentKeys recent, CommitBarrier barrier, Dialect dialect, StoreClock clock)
+        implements Sharding {
 
     private static final String PLACES = """
             SELECT key, shard, (SELECT min(groupid) FROM pg_dist_placement WHERE shardid = shard), %s
             FROM unnest(?::varchar[]) AS key, get_shard_id_for_distribution_column(?::regclass, key) AS shard""";
-
-    private static final String DISTRIBUTES_OWN_TABLES = """
-            SELECT FROM pg_dist_partition JOIN pg_class ON oid = logicalrelid
-            WHERE colocationid <> 0 AND relname NOT IN (
-                'sagas', 'saga_labels', 'saga_messages', 'saga_holds', 'saga_turns', 'saga_turn_holders')
-            LIMIT 1""";
-
-    /** Workers that do not answer, or still hold as prepared what the coordinator had committed before it asked. */
-    private static final String WORKERS_BEHIND = """
-            SELECT FROM run_command_on_workers('SELECT string_agg(gid, '','') FROM pg_prepared_xacts')
-            JOIN pg_dist_node node USING (nodename, nodeport)
-            WHERE NOT success OR EXISTS (
-                SELECT FROM pg_dist_transaction
-                WHERE groupid = node.groupid AND gid = ANY (string_to_array(result, ',')))""";
-
-    /** A commit that is merely slow has ended by then. One that a crash cut short waits for Citus's recovery. */
-    private static final int LOOKS_AT_WORKERS = 3;
 
     /** Where a key is. */
     record Place(long shard, int worker) {}
@@ -80,25 +64,9 @@ record CitusSharding(String schema, RecentKeys recent, Dialect dialect, StoreClo
         session.update("DELETE FROM " + schema + ".saga_two_phase", List.of());
     }
 
-    /** The coordinator's own tables show a commit before any worker's do, so only distributed ones can lag. */
     @Override
-    public void awaitEarlierCommits(Session session, boolean hasOlderSnapshot) throws SQLException {
-        if (!CitusTables.holds(session, DISTRIBUTES_OWN_TABLES)) {
-            return;
-        }
-        if (hasOlderSnapshot) {
-            throw new IllegalStateException("On Citus, a snapshot of distributed tables may lack a part of the action"
-                    + " that is to be undone. Call undo at READ COMMITTED, or outside a transaction.");
-        }
-        for (int looks = 0; looks < LOOKS_AT_WORKERS; looks++) {
-            if (!CitusTables.holds(session, WORKERS_BEHIND)) {
-                return;
-            }
-        }
-        throw new SagaStoreException(
-                "A worker of the Citus cluster is away, or has yet to finish a commit. The work"
-                        + " has not begun. Citus finishes such commits every citus.recover_2pc_interval.",
-                null);
+    public void awaitEarlierCommits(Predicate<Session.Work<Boolean>> database, boolean hasOlderSnapshot) {
+        barrier.await(database, hasOlderSnapshot);
     }
 
     /** The keys of those sagas that are stored, by id. For sagas that it does not remember, it asks every shard. */

@@ -66,9 +66,17 @@ final class CitusWrites implements Writes {
     }
 
     @Override
-    public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
+    public Result write(Session session, List<NewRow> offered, List<Update> updates, LockWait lockWait)
             throws SQLException {
         Result result = new Result();
+        // An insert would wait for a transaction that merely changes the saga which has its key.
+        if (lockWait != LockWait.BRIEF) {
+            table.findByKeys(session, PortableWrites.keys(offered))
+                    .forEach(holder -> result.existing().put(holder.key(), holder));
+        }
+        List<NewRow> inserts = offered.stream()
+                .filter(insert -> !result.existing().containsKey(insert.row().key()))
+                .toList();
         Map<String, String> keys = keysOf(session, inserts, updates);
         if (keys.isEmpty()) {
             return result;
@@ -99,11 +107,6 @@ final class CitusWrites implements Writes {
         result.inserted().addAll(outcome.met(inserted));
         result.updated().addAll(outcome.met(updated));
         lockCheck.enableIf(skipsLocked && result.updated().size() < updates.size());
-        // Only the caller's transaction can see a saga that it has started itself.
-        if (lockWait == LockWait.CALLERS && result.inserted().isEmpty()) {
-            table.findByKeys(session, PortableWrites.keys(inserts))
-                    .forEach(holder -> result.existing().put(holder.key(), holder));
-        }
         return result;
     }
 

@@ -92,10 +92,7 @@ public final class JdbcGuardStore implements GuardStore {
                 Optional<KeyRecord> known = claim(transaction, key, request);
                 if (known.isEmpty()) {
                     begun.set(true);
-                    run(transaction, session -> {
-                        sharding.commitAtomically(session);
-                        return true;
-                    });
+                    commitAtomically(transaction);
                     perform(transaction, key, request, work);
                 }
                 return known;
@@ -116,14 +113,9 @@ public final class JdbcGuardStore implements GuardStore {
         boolean joins = transactions.forGuard().isPresent();
         return inTransaction(begun, transaction -> {
             begun.set(voidKey(transaction, key));
-            run(transaction, session -> {
-                sharding.commitAtomically(session);
-                if (begun.get()) {
-                    sharding.awaitEarlierCommits(session, joins && transaction.mayMissCommits());
-                }
-                return true;
-            });
+            commitAtomically(transaction);
             if (begun.get()) {
+                sharding.awaitEarlierCommits(sessions::read, joins && transaction.mayMissCommits());
                 work.run();
                 // Work that swallowed a database error has lost its transaction, whose commit would then do nothing.
                 if (!run(transaction, session -> tables.sees(session, key, KeyRecord.State.VOIDED))) {
@@ -191,6 +183,13 @@ public final class JdbcGuardStore implements GuardStore {
                     "The action is newer than this transaction's snapshot. Roll back and try again.");
         }
         return run(transaction, session -> tables.voidIfDone(session, key));
+    }
+
+    private void commitAtomically(CallerTransactions.Joined transaction) {
+        run(transaction, session -> {
+            sharding.commitAtomically(session);
+            return true;
+        });
     }
 
     private static ConcurrencyFailureException keyLost() {

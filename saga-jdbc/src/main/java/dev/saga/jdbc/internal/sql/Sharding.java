@@ -4,6 +4,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What statements and transactions must add where sagas are spread over servers. The defaults suit one server. */
@@ -28,10 +29,11 @@ public interface Sharding {
      * Returns once the application's tables show every transaction that has committed, to work that builds on one or
      * undoes it.
      *
-     * @param hasOlderSnapshot whether the session may go on reading them as they were before this call
+     * @param database answers a question on one of the store's own connections
+     * @param hasOlderSnapshot whether the work may go on reading them as they were before this call
      * @throws IllegalStateException if such a snapshot may show only a part of a transaction
      */
-    default void awaitEarlierCommits(Session session, boolean hasOlderSnapshot) throws SQLException {}
+    default void awaitEarlierCommits(Predicate<Session.Work<Boolean>> database, boolean hasOlderSnapshot) {}
 
     /**
      * Sagas on one shard.

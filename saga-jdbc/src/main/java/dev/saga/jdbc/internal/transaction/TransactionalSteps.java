@@ -70,6 +70,7 @@ public final class TransactionalSteps {
     }
 
     private Begun begin() {
+        writes.table().sharding().awaitEarlierCommits(writes.sessions()::reload, false);
         TransactionStatus status;
         try {
             status = manager.obtain().getTransaction(NEW_TRANSACTION);
@@ -89,10 +90,6 @@ public final class TransactionalSteps {
                                 + " its former pool, or restart the application.",
                         null);
             }
-            transaction.run(session -> {
-                writes.table().sharding().awaitEarlierCommits(session, false);
-                return true;
-            });
             return new Begun(status, transaction, connection);
         } catch (Throwable failure) {
             rollBack(status);

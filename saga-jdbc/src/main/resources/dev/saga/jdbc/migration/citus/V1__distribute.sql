@@ -55,6 +55,8 @@ DECLARE
     counts int[] := '{}';
 BEGIN
     IF lock_wait IS NOT NULL THEN
+        -- The short wait is for rows. This waits for the table first, so that a lock on that counts as an outage.
+        DELETE FROM sagas WHERE false;
         SET LOCAL citus.propagate_set_commands = 'local';
         EXECUTE format('SET LOCAL lock_timeout = %L', lock_wait);
     END IF;

@@ -1,10 +1,9 @@
 package dev.saga.jdbc.internal.catalog;
 
-import dev.saga.jdbc.internal.JdbcSettings;
-
 import dev.saga.SagaStatus;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.jdbc.internal.JdbcSagaStore;
+import dev.saga.jdbc.internal.JdbcSettings;
 import dev.saga.jdbc.internal.StoreParts;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
@@ -27,8 +26,8 @@ final class FilledTable implements AutoCloseable {
 
     private final JdbcSettings settings;
 
-FilledTable(TestDatabase kind) {
-settings = kind.settings();
+    FilledTable(TestDatabase kind) {
+        settings = kind.settings();
         database = kind.create();
         store = anotherNode();
     }

@@ -73,14 +73,8 @@ class JdbcSagaPurgeTest {
                     .mapToObj(i -> FilledTable.row(
                             i, "order", i == 0 ? SagaStatus.WAITING : SagaStatus.COMPLETED, BEGIN + i, BEGIN + i))
                     .toList();
-            table.add(rows);
-            JdbcTemplate outside = new JdbcTemplate(table.database.pool(1));
-            for (int parent = 0; parent < 2; parent++) {
-                outside.update(
-                        "UPDATE sagas SET idempotency_key = ? WHERE idempotency_key = ?",
-                        ChildKeys.of(rows.get(parent).id(), 0, 0, 0),
-                        rows.get(parent + 2).key());
-            }
+            table.add(rows.subList(0, 2));
+            table.add(List.of(childOf(rows.get(0), rows.get(2)), childOf(rows.get(1), rows.get(3))));
 
             table.store.purge().round(CUTOFF).deleteBatch();
 
@@ -102,7 +96,7 @@ class JdbcSagaPurgeTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    @EnumSource(names = {"POSTGRESQL", "MARIADB", "CITUS"})
     void theBatchOfANodeThatFallsSilentGoesToAnotherAfterTheLease(TestDatabase kind) {
         try (FilledTable table = completed(kind, 3)) {
             List<SagaRow> archived = new ArrayList<>();
@@ -182,5 +176,23 @@ class JdbcSagaPurgeTest {
             }
         }
         return purged;
+    }
+
+    private static SagaRow childOf(SagaRow parent, SagaRow row) {
+        return new SagaRow(
+                row.id(),
+                row.name(),
+                ChildKeys.of(parent.id(), 0, 0, 0),
+                null,
+                row.status(),
+                row.shape(),
+                null,
+                row.context(),
+                row.state(),
+                0,
+                0,
+                0,
+                row.startedAt(),
+                row.endedAt());
     }
 }
