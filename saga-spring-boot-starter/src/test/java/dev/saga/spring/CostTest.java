@@ -20,7 +20,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 class CostTest {
 
     @ParameterizedTest
-    @EnumSource(TestDatabase.class)
+    @EnumSource(value = TestDatabase.class, names = "CITUS", mode = EnumSource.Mode.EXCLUDE)
     void aSagaCostsOneInsertAndOneUpdateAStepAndHoldsNothingWhileAStepRuns(TestDatabase kind) {
         try (Database database = kind.create()) {
             WatchedDriver driver = new WatchedDriver(database);

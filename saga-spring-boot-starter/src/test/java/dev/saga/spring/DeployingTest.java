@@ -173,6 +173,7 @@ class DeployingTest {
                     .withUserConfiguration(SagaAutoConfiguration.class)
                     .withConfiguration(AutoConfigurations.of(tool))
                     .withPropertyValues(properties)
+                    .withPropertyValues(Node.propertiesFor(database.pool(1)))
                     .withBean(DataSource.class, () -> database.pool(4))
                     .withBean(OrderSaga.class, ledger)
                     .run(context -> {

@@ -47,7 +47,9 @@ class SilentStepTest {
             });
             try {
                 Node.until(frozen::isDone);
-                Node.until(() -> !observer.queryForList("SELECT 1 FROM sagas FOR UPDATE SKIP LOCKED")
+                Node.until(() -> !observer.queryForList(
+                                "SELECT 1 FROM sagas WHERE idempotency_key = ? FOR UPDATE SKIP LOCKED",
+                                saga.key().value())
                         .isEmpty());
             } finally {
                 thawed.complete(true);

@@ -36,7 +36,7 @@ import org.springframework.jdbc.core.JdbcTemplate;
 @ParameterizedClass
 @EnumSource(
         value = TestDatabase.class,
-        names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+        names = {"POSTGRESQL", "MARIADB", "MYSQL", "CITUS"})
 class StepOutageTest {
     private static Database database;
     private static HikariDataSource pool;
@@ -79,7 +79,7 @@ class StepOutageTest {
             for (Connection connection : List.of(first, second)) {
                 try (Statement statement = connection.createStatement()) {
                     statement.execute(
-                            kind == TestDatabase.POSTGRESQL
+                            isPostgres()
                                     ? "SET default_transaction_read_only = on"
                                     : "SET SESSION TRANSACTION READ ONLY");
                 }
@@ -139,7 +139,7 @@ class StepOutageTest {
         SagaStatus end = run((order, step) -> {
             if (calls.get() <= 20) {
                 throw disk
-                        ? new SQLException("Full", kind == TestDatabase.POSTGRESQL ? "53100" : "HY000", 1021)
+                        ? new SQLException("Full", isPostgres() ? "53100" : "HY000", 1021)
                         : new SQLTransientConnectionException("No connection came free.");
             }
         });
@@ -187,10 +187,7 @@ class StepOutageTest {
     }
 
     private void endSession(JdbcTemplate jdbc) {
-        jdbc.execute(
-                kind == TestDatabase.POSTGRESQL
-                        ? "SELECT pg_terminate_backend(pg_backend_pid())"
-                        : "KILL CONNECTION_ID()");
+        jdbc.execute(isPostgres() ? "SELECT pg_terminate_backend(pg_backend_pid())" : "KILL CONNECTION_ID()");
     }
 
     private void note() {
@@ -200,5 +197,9 @@ class StepOutageTest {
     private int notes() {
         return new JdbcTemplate(database.pool(1))
                 .queryForObject("SELECT COUNT(*) FROM notes WHERE order_id = ?", Integer.class, order.id());
+    }
+
+    private boolean isPostgres() {
+        return kind == TestDatabase.POSTGRESQL || kind == TestDatabase.CITUS;
     }
 }

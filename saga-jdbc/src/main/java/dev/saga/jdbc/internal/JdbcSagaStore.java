@@ -90,7 +90,9 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         claims = dialect.claims(table);
         Writes writes = dialect.writes(table);
         groupCommit = new GroupCommit(
-                new BatchWriter(sessions, writes, table, dialect.errors()), retries, connections.isSingle());
+                new BatchWriter(sessions, writes, table, dialect.errors()),
+                retries,
+                connections.isSingle() ? 1 : writes.mostAtOnce());
         updates = new OptimisticUpdates(sessions, table, groupCommit, retries);
         routing = new RoutingCheck(setup.dataSource(), connections, sessions, dialect.errors());
         transactions = new CallerTransactions(

@@ -163,7 +163,7 @@ class GroupCommitTest extends DatabaseFixture {
 
     @Test
     void aSlowFlushDoesNotHoldUpTheNext() {
-        CompletableFuture<Boolean> disk = stallFlushes(2);
+        CompletableFuture<Boolean> disk = stallFlushes(mostFlushes() - 1);
         try {
             assertThat(get(store.insert(claimed(), LEASE))).isEmpty();
         } finally {
@@ -329,7 +329,8 @@ class GroupCommitTest extends DatabaseFixture {
 
     @Test
     void anIdlePollAndARepeatedKeyAreOneStatementEach() {
-        assumeTrue(kind != TestDatabase.CITUS, "ShardsTest counts what its workers are sent.");
+        assumeTrue(
+                kind != TestDatabase.CITUS, "It asks the coordinator where the key is, and its poll reads the time.");
         SagaRow row = stored(store, claimed());
         tap.statements.clear();
 
@@ -365,13 +366,17 @@ class GroupCommitTest extends DatabaseFixture {
 
     /** Makes the writes while all the flushes that may be under way are, so that they all wait for the next. */
     private <T> T inOneBatch(Supplier<T> writes) {
-        CompletableFuture<Boolean> disk = stallFlushes(3);
+        CompletableFuture<Boolean> disk = stallFlushes(mostFlushes());
         try {
             tap.statements.clear();
             return writes.get();
         } finally {
             disk.complete(true);
         }
+    }
+
+    private int mostFlushes() {
+        return kind == TestDatabase.CITUS ? 2 : 3;
     }
 
     private CompletableFuture<Boolean> stallFlushes(int count) {

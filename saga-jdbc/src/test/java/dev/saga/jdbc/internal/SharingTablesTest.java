@@ -22,6 +22,7 @@ import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.SideRows.Move;
 import dev.saga.jdbc.testing.TestDatabase;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -184,7 +185,26 @@ class SharingTablesTest extends DatabaseFixture {
 
         assertThat(get(sharing.tidy())).contains(queue);
         assertThat(first()).isEqualTo(waiting.id());
+        assertThat(move(waiting, Move.TAKE)).isTrue();
         assertThat(head()).isEqualTo(SharingStore.Queue.EMPTY);
+    }
+
+    @Test
+    void theFirstOfEachQueueIsFoundBesideLongOnes() {
+        Map<String, String> firsts = new HashMap<>();
+        for (int length : List.of(70, 1, 70, 2)) {
+            String other = unique();
+            for (int i = 0; i < length; i++) {
+                SagaRow row = Rows.due(name, NEVER);
+                get(store.insert(
+                        row,
+                        SideRows.NONE.withQueues(row.key(), List.of(), new SideRows.TurnChange(Move.JOIN, other)),
+                        LEASE));
+                firsts.putIfAbsent(other, row.id());
+            }
+        }
+
+        assertThat(get(sharing.firstInQueues(firsts.keySet()))).isEqualTo(firsts);
     }
 
     private ParticipantRow row() {

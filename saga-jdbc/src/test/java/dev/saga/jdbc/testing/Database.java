@@ -102,7 +102,7 @@ public final class Database implements AutoCloseable {
         return matcher.find() ? URLDecoder.decode(matcher.group(1), StandardCharsets.UTF_8) : otherwise;
     }
 
-    private static String with(String url, String parameter) {
+    static String with(String url, String parameter) {
         return url + (url.contains("?") ? "&" : "?") + parameter;
     }
 }

@@ -22,6 +22,9 @@ public enum TestDatabase {
     /** The coordinator of a cluster. No package has Citus, so CI too may skip its tests. */
     CITUS;
 
+    /** A parameter of the URLs that lead to Citus, by which a test's node knows to set {@code saga.jdbc.distributed}. */
+    public static final String DISTRIBUTED = "ApplicationName=distributed";
+
     /** Makes an empty schema or database. Without a server the test is skipped, or fails if CI is true. */
     public Database create() {
         String only = System.getProperty("saga.test.only", name());
@@ -29,7 +32,8 @@ public enum TestDatabase {
         String name = "saga_" + UUID.randomUUID().toString().replace("-", "");
         return switch (this) {
             case H2 -> Database.inMemory(name);
-            case POSTGRESQL, CITUS -> Database.schemaOn(serverUrl(), name);
+            case POSTGRESQL -> Database.schemaOn(serverUrl(), name);
+            case CITUS -> Database.schemaOn(Database.with(serverUrl(), DISTRIBUTED), name);
             // PgBouncer refuses a search path among the connection's parameters.
             case PGBOUNCER, MARIADB, MYSQL -> Database.databaseOn(serverUrl(), name);
         };
@@ -44,9 +48,8 @@ public enum TestDatabase {
         return new JdbcSettings(true, null, false, this == CITUS, lease);
     }
 
-    /** What an application must say about this database. */
-    public String property() {
-        return "saga.jdbc.distributed=" + (this == CITUS);
+    public static boolean isDistributed(String url) {
+        return url != null && url.contains(DISTRIBUTED);
     }
 
     private String serverUrl() {

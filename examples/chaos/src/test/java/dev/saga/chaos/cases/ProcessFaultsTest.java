@@ -90,7 +90,7 @@ class ProcessFaultsTest extends Case {
     @ParameterizedTest
     @EnumSource(
             value = TestDatabase.class,
-            names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+            names = {"POSTGRESQL", "MARIADB", "MYSQL", "CITUS"})
     void aNodeThatFallsSilentBeforeItsCommitLosesTheSaga(TestDatabase kind) throws Exception {
         open(kind);
         Proxy proxy = proxy();
@@ -116,7 +116,7 @@ class ProcessFaultsTest extends Case {
     @ParameterizedTest
     @EnumSource(
             value = TestDatabase.class,
-            names = {"POSTGRESQL", "MARIADB"})
+            names = {"POSTGRESQL", "MARIADB", "CITUS"})
     void aNodeThatFreezesWhileAClaimSendsItLargeContextsLosesThem(TestDatabase kind) throws Exception {
         open(kind);
         startLarge(32);

@@ -33,7 +33,7 @@ public record Application(SagaManager manager, Engine engine, DataSource dataSou
         pool.setPassword(spec.password());
         pool.setMinimumIdle(1);
         pool.setConnectionTimeout(3000);
-        JdbcSettings jdbc = new JdbcSettings(true, null, false, false, spec.lease());
+        JdbcSettings jdbc = new JdbcSettings(true, null, false, spec.distributed(), spec.lease());
         JdbcSagaStore store = TestStores.open(pool, null, jdbc);
         Steps steps = new Steps(participants::apply, pool, spec);
         Definitions definitions = new Definitions(() -> Map.of(

@@ -29,15 +29,26 @@ class BootApplication {
         SpringApplication application = new SpringApplication(BootApplication.class);
         application.setWebApplicationType(WebApplicationType.NONE);
         application.setDefaultProperties(Map.of(
-                "spring.main.banner-mode", "off",
-                "spring.datasource.url", spec.url(),
-                "spring.datasource.username", spec.user(),
-                "spring.datasource.password", spec.password(),
-                "spring.datasource.hikari.minimum-idle", 1,
-                "saga.worker.enabled", spec.workers(),
-                "saga.worker.lease", spec.lease().toString(),
-                "saga.worker.poll-interval", NodeSpec.POLL.toString(),
-                "saga.worker.shutdown-timeout", NodeSpec.SHUTDOWN_TIMEOUT.toString()));
+                "spring.main.banner-mode",
+                "off",
+                "spring.datasource.url",
+                spec.url(),
+                "spring.datasource.username",
+                spec.user(),
+                "spring.datasource.password",
+                spec.password(),
+                "spring.datasource.hikari.minimum-idle",
+                1,
+                "saga.jdbc.distributed",
+                spec.distributed(),
+                "saga.worker.enabled",
+                spec.workers(),
+                "saga.worker.lease",
+                spec.lease().toString(),
+                "saga.worker.poll-interval",
+                NodeSpec.POLL.toString(),
+                "saga.worker.shutdown-timeout",
+                NodeSpec.SHUTDOWN_TIMEOUT.toString()));
         application.addInitializers(context -> {
             context.getBeanFactory().registerSingleton("spec", spec);
             context.getBeanFactory().registerSingleton("line", line);

@@ -1,5 +1,6 @@
 package dev.saga.chaos.node;
 
+import dev.saga.jdbc.testing.TestDatabase;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -43,6 +44,10 @@ public record NodeSpec(
     public static NodeSpec of(String url, String user, String password) {
         Jvm jvm = new Jvm(System.getProperty("java.home"), List.of("-Xmx384m", "-Duser.timezone=UTC"));
         return new NodeSpec(url, user, password, Kind.BARE, true, Duration.ofMinutes(4), Duration.ZERO, jvm, "");
+    }
+
+    public boolean distributed() {
+        return TestDatabase.isDistributed(url);
     }
 
     public NodeSpec withUrl(String other) {

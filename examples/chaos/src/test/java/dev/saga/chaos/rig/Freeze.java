@@ -205,13 +205,16 @@ public final class Freeze {
     private Set<String> lockedKeys() {
         Set<String> keys = new HashSet<>(stays.keySet());
         keys.removeIf(key -> stays.get(key).position().cause() == Cause.NOT_STORED);
-        if (!keys.isEmpty()) {
+        List<String> all = List.copyOf(keys);
+        // Citus locks the rows of one shard at a time.
+        int atOnce = cluster.spec.distributed() ? 1 : all.size();
+        for (int from = 0; from < all.size(); from += atOnce) {
             cluster.jdbc
                     .queryForList(
-                            "SELECT idempotency_key FROM sagas WHERE idempotency_key IN (" + marks(keys.size())
+                            "SELECT idempotency_key FROM sagas WHERE idempotency_key IN (" + marks(atOnce)
                                     + ") FOR UPDATE SKIP LOCKED",
                             String.class,
-                            keys.toArray())
+                            all.subList(from, from + atOnce).toArray())
                     .forEach(keys::remove);
         }
         return keys;

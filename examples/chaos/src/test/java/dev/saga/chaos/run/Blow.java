@@ -1,5 +1,8 @@
 package dev.saga.chaos.run;
 
+import dev.saga.chaos.servers.Citus;
+import dev.saga.chaos.servers.Postgres;
+import dev.saga.chaos.servers.Server;
 import dev.saga.checker.Fault;
 
 /** The kinds of fault. */
@@ -13,7 +16,9 @@ enum Blow {
     READ_ONLY("read-only spell", "read-only sessions that the pools kept"),
     TABLE_LOCK("table lock", "most sessions that waited"),
     RESTART("database crash and restart"),
-    FAILOVER("failover to the standby");
+    FAILOVER("failover to the standby"),
+    WORKER_RESTART("worker crash and restart"),
+    REBALANCE("new worker and rebalance", "shards moved under load");
 
     static final String CALLS_IN_FLIGHT = "calls in flight";
 
@@ -29,6 +34,14 @@ enum Blow {
     Blow(String title, String unit) {
         this.title = title;
         this.unit = unit;
+    }
+
+    boolean canFallOn(Server server) {
+        return switch (this) {
+            case FAILOVER -> server instanceof Postgres;
+            case WORKER_RESTART, REBALANCE -> server instanceof Citus;
+            default -> true;
+        };
     }
 
     /**

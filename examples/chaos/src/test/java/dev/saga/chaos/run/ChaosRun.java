@@ -7,6 +7,7 @@ import dev.saga.chaos.node.Order;
 import dev.saga.chaos.rig.Cluster;
 import dev.saga.chaos.rig.Hold;
 import dev.saga.chaos.rig.Waits;
+import dev.saga.chaos.servers.Citus;
 import dev.saga.chaos.servers.Server;
 import dev.saga.checker.Fault;
 import dev.saga.checker.History;
@@ -31,6 +32,9 @@ final class ChaosRun {
     private static final Duration LEASE = Duration.ofSeconds(4);
     private static final int LARGE_DUE_AT_ONCE = 60;
     private static final int LARGE_STARTED_ON_NODES = 15;
+
+    /** Its wave is stretched, so that orders keep coming while shards move. */
+    private static final int WAVES_PER_REBALANCE = 6;
 
     private final Server server;
     private final List<Blow> blows;
@@ -57,7 +61,7 @@ final class ChaosRun {
             cluster.participants.follow(customers);
             Optional<HttpParticipants> http = transport == Transport.HTTP
                     ? Optional.of(new HttpParticipants(
-                            Server.named(Settings.DATABASE),
+                            Server.named(server instanceof Citus ? "postgresql" : Settings.DATABASE),
                             cluster.participants,
                             new ProxyScript(Settings.SEED, fates, customers)))
                     : Optional.empty();
@@ -104,7 +108,11 @@ final class ChaosRun {
                 dealt.add(saboteur.freezeAtRandom());
             } else {
                 Hold hold = saboteur.aim(blow, from + size / 10 + random.nextInt(size / 5));
-                load = customers.place(from, from + size, Order::of, interval);
+                load = customers.place(
+                        from,
+                        from + size,
+                        Order::of,
+                        blow == Blow.REBALANCE ? interval.multipliedBy(WAVES_PER_REBALANCE) : interval);
                 dealt.add(saboteur.deal(blow, hold, load));
             }
             Waits.get(load);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saga.chaos.node.Plans;
 import dev.saga.chaos.rig.Freeze;
-import dev.saga.chaos.servers.Postgres;
 import dev.saga.chaos.servers.Server;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,9 +53,7 @@ class ChaosTest {
     private static List<Blow> drawBlows(Server server, int sagas, Random random) {
         List<Blow> blows = new ArrayList<>();
         for (int round = 0; round < Math.max(1, sagas / SAGAS_PER_ROUND); round++) {
-            Stream.of(Blow.values())
-                    .filter(blow -> blow != Blow.FAILOVER || server instanceof Postgres)
-                    .forEach(blows::add);
+            Stream.of(Blow.values()).filter(blow -> blow.canFallOn(server)).forEach(blows::add);
         }
         Collections.shuffle(blows, random);
         return blows;

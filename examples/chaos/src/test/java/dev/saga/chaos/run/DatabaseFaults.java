@@ -5,6 +5,7 @@ import dev.saga.chaos.rig.Cluster;
 import dev.saga.chaos.rig.Hold;
 import dev.saga.chaos.rig.Proxy;
 import dev.saga.chaos.rig.Waits;
+import dev.saga.chaos.servers.Citus;
 import dev.saga.chaos.servers.Postgres;
 import dev.saga.chaos.servers.Server;
 import dev.saga.checker.Fault;
@@ -42,6 +43,8 @@ final class DatabaseFaults {
             case READ_ONLY -> makeReadOnly(hold);
             case TABLE_LOCK -> lockTable(hold);
             case RESTART, FAILOVER -> crash(blow, hold);
+            case WORKER_RESTART -> crashWorker(hold);
+            case REBALANCE -> rebalance(hold, load);
             default -> throw new IllegalArgumentException(blow + " falls on a node");
         };
         if (blow != Blow.CUT) {
@@ -52,7 +55,7 @@ final class DatabaseFaults {
         }
         Fault.Kind kind = switch (blow) {
             case CUT -> Fault.Kind.LOST_ANSWER;
-            case TABLE_LOCK -> Fault.Kind.LOCK;
+            case TABLE_LOCK, REBALANCE -> Fault.Kind.LOCK;
             default -> Fault.Kind.OUTAGE;
         };
         cluster.record(kind, Fault.EVERY_NODE, at);
@@ -110,6 +113,18 @@ final class DatabaseFaults {
             server.restart();
         }
         return 0;
+    }
+
+    private int crashWorker(Hold hold) throws Exception {
+        ((Citus) server).crashWorker(random, hold::release);
+        return 0;
+    }
+
+    private int rebalance(Hold hold, CompletableFuture<?> load) throws Exception {
+        Citus citus = (Citus) server;
+        hold.release();
+        citus.addWorker();
+        return citus.rebalance(() -> !load.isDone());
     }
 
     /** Lets every lease lapse, and returns the largest count that was taken meanwhile, which is more than none. */

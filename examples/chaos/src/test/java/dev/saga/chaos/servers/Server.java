@@ -42,7 +42,9 @@ public abstract class Server implements AutoCloseable {
         return switch (name) {
             case "postgresql" -> new Postgres();
             case "mariadb" -> new MariaDb();
-            default -> throw new IllegalArgumentException("chaos.database is postgresql or mariadb, not " + name);
+            case "citus" -> new Citus();
+            default ->
+                throw new IllegalArgumentException("chaos.database is postgresql, mariadb or citus, not " + name);
         };
     }
 

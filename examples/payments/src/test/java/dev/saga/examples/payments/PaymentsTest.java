@@ -1,6 +1,7 @@
 package dev.saga.examples.payments;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.saga.examples.payments.PaymentsClient.Answer;
@@ -30,6 +31,7 @@ class PaymentsTest {
 
     private static RunningExample h2;
     private static RunningExample postgresql;
+    private static RunningExample citus;
 
     @Retention(RetentionPolicy.RUNTIME)
     @ParameterizedTest
@@ -38,18 +40,33 @@ class PaymentsTest {
     @interface OnEachDatabase {}
 
     static Stream<Named<PaymentsClient>> databases() {
-        return Stream.of(Named.of("H2", h2.client()), Named.of("PostgreSQL", postgresql.client()));
+        return Stream.concat(
+                Stream.of(Named.of("H2", h2.client()), Named.of("PostgreSQL", postgresql.client())),
+                Stream.ofNullable(citus).map(example -> Named.of("Citus", example.client())));
     }
 
     @BeforeAll
     static void start() {
         h2 = new RunningExample(TestDatabase.H2);
         postgresql = new RunningExample(TestDatabase.POSTGRESQL);
+        citus = System.getProperty("saga.test.citus.url") == null ? null : new RunningExample(TestDatabase.CITUS);
     }
 
     @AfterAll
     static void stop() {
-        Stream.of(h2, postgresql).filter(example -> example != null).forEach(RunningExample::close);
+        Stream.of(h2, postgresql, citus).filter(example -> example != null).forEach(RunningExample::close);
+    }
+
+    /** It also puts a skipped test in the report where the others have not run on Citus. */
+    @Test
+    void onCitusItsSagasAreDistributed() {
+        assumeTrue(citus != null, "No Citus cluster: set -Dsaga.test.citus.url");
+
+        assertThat(citus.jdbc()
+                        .queryForList(
+                                "SELECT citus_table_type FROM public.citus_tables WHERE table_name = 'sagas'::regclass",
+                                String.class))
+                .containsExactly("distributed");
     }
 
     @OnEachDatabase

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import org.springframework.dao.DataIntegrityViolationException;
 
@@ -89,21 +88,21 @@ public final class BatchWriter {
 
     private void sendParts(List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, LockWait lockWait)
             throws SQLException {
-        Map<String, Integer> parts = writes.divide(sessions::attempt, rowsOf(inserts), updatesOf(checkpoints));
+        List<Writes.Part> parts = writes.divide(sessions::attempt, rowsOf(inserts), updatesOf(checkpoints));
         if (parts.isEmpty()) {
-            send(inserts, checkpoints, lockWait);
+            send(writes, inserts, checkpoints, lockWait);
             return;
         }
-        for (Integer part : Set.copyOf(parts.values())) {
+        for (Writes.Part part : parts) {
             List<List<Write.Insert>> itsInserts = inserts.stream()
                     .filter(group ->
-                            part.equals(parts.get(group.get(0).newRow.row().id())))
+                            part.ids().contains(group.get(0).newRow.row().id()))
                     .toList();
             List<Write.Checkpoint> itsCheckpoints = checkpoints.stream()
-                    .filter(checkpoint -> part.equals(parts.get(checkpoint.update.id())))
+                    .filter(checkpoint -> part.ids().contains(checkpoint.update.id()))
                     .toList();
             try {
-                send(itsInserts, itsCheckpoints, lockWait);
+                send(part.writes(), itsInserts, itsCheckpoints, lockWait);
             } catch (SQLException e) {
                 RuntimeException failure = errors.translate(e, true);
                 itsInserts.forEach(group -> failRest(group, failure));
@@ -132,18 +131,19 @@ public final class BatchWriter {
     }
 
     /** @param inserts grouped by key; the first of each group is sent */
-    private void send(List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, LockWait lockWait)
+    private void send(
+            Writes part, List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, LockWait lockWait)
             throws SQLException {
         List<Writes.NewRow> rows = rowsOf(inserts);
         List<Update> updates = updatesOf(checkpoints);
         Writes.Result result;
         try {
-            result = sessions.attempt(session -> writes.write(session, rows, updates, lockWait));
+            result = sessions.attempt(session -> part.write(session, rows, updates, lockWait));
         } catch (SQLException e) {
             if (!errors.is(Kind.LOCK_TIMEOUT, e) && !errors.is(Kind.BAD_ROW, e)) {
                 throw e;
             }
-            isolate(inserts, checkpoints, e);
+            isolate(part, inserts, checkpoints, e);
             return;
         }
         checkpoints.forEach(checkpoint -> checkpoint.decide(result.updated().contains(checkpoint.update.id())));
@@ -151,18 +151,19 @@ public final class BatchWriter {
     }
 
     /** Nothing was written. Halves the batch until the write at fault stands alone. */
-    private void isolate(List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, SQLException failure)
+    private void isolate(
+            Writes part, List<List<Write.Insert>> inserts, List<Write.Checkpoint> checkpoints, SQLException failure)
             throws SQLException {
         LockWait none = LockWait.NONE;
         if (!inserts.isEmpty() && !checkpoints.isEmpty()) {
-            send(List.of(), checkpoints, none);
-            send(inserts, List.of(), none);
+            send(part, List.of(), checkpoints, none);
+            send(part, inserts, List.of(), none);
         } else if (inserts.size() > 1) {
-            send(inserts.subList(0, inserts.size() / 2), List.of(), none);
-            send(inserts.subList(inserts.size() / 2, inserts.size()), List.of(), none);
+            send(part, inserts.subList(0, inserts.size() / 2), List.of(), none);
+            send(part, inserts.subList(inserts.size() / 2, inserts.size()), List.of(), none);
         } else if (checkpoints.size() > 1) {
-            send(List.of(), checkpoints.subList(0, checkpoints.size() / 2), none);
-            send(List.of(), checkpoints.subList(checkpoints.size() / 2, checkpoints.size()), none);
+            send(part, List.of(), checkpoints.subList(0, checkpoints.size() / 2), none);
+            send(part, List.of(), checkpoints.subList(checkpoints.size() / 2, checkpoints.size()), none);
         } else if (!errors.is(Kind.LOCK_TIMEOUT, failure) && !isTurnTaken(checkpoints, failure)) {
             (inserts.isEmpty() ? checkpoints.get(0) : inserts.get(0).get(0)).fail(errors.translate(failure, true));
         } else if (inserts.isEmpty()) {

@@ -56,10 +56,10 @@ public final class GroupCommit implements AutoCloseable {
     private long lastFlushBegan;
     private boolean closed;
 
-    public GroupCommit(BatchWriter writer, LockRetries retries, boolean singleConnection) {
+    public GroupCommit(BatchWriter writer, LockRetries retries, int mostAtOnce) {
         this.writer = writer;
         this.heldKeys = new HeldKeys(writer, retries, this::answerAll);
-        this.mostFlushes = singleConnection ? 1 : MAX_FLUSHES;
+        this.mostFlushes = Math.min(mostAtOnce, MAX_FLUSHES);
         for (int i = 1; i <= MAX_FLUSHES; i++) {
             flushers.add(Threads.daemon("saga-store-flush-" + i, this::flushUntilClosed));
         }

@@ -1,7 +1,5 @@
 package dev.saga.jdbc.internal.dialect;
 
-import static dev.saga.jdbc.internal.dialect.CitusBatch.ALWAYS;
-
 import dev.saga.internal.store.Claim;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.jdbc.internal.sql.Claims;
@@ -16,7 +14,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -136,25 +133,23 @@ final class CitusClaims implements Claims {
     public Set<String> renew(Session session, Map<String, Long> claims, Duration lease) throws SQLException {
         return onWorkers(session, sharding.keysOf(session, claims.keySet()), (batch, id, key) -> {
             Long token = claims.get(id);
-            int locked = batch.add(ALWAYS, LOCK + "ended_at IS NULL FOR UPDATE SKIP LOCKED", key, id, token);
-            return batch.add(locked, TAKE, token, leaseEnd(lease), key);
+            batch.add(LOCK + "ended_at IS NULL FOR UPDATE SKIP LOCKED", key, id, token)
+                    .marks(id);
+            batch.add(TAKE, token, leaseEnd(lease), key).needing(id);
         });
     }
 
     /** Sends each worker one batch for its sagas, and returns the ids of those that were written. */
     private Set<String> onWorkers(Session session, Map<String, String> keysById, Statements statements)
             throws SQLException {
-        Map<String, CitusSharding.Place> places = sharding.placesOf(session, keysById.values());
-        Collection<List<Map.Entry<String, String>>> byWorker = keysById.entrySet().stream()
-                .collect(Collectors.groupingBy(saga ->
-                        Objects.requireNonNull(places.get(saga.getValue())).worker()))
+        Collection<List<CitusSharding.Place>> byWorker = sharding.placesOf(session, keysById).values().stream()
+                .collect(Collectors.groupingBy(CitusSharding.Place::worker))
                 .values();
         Set<String> written = new HashSet<>();
-        for (List<Map.Entry<String, String>> sagas : byWorker) {
+        for (List<CitusSharding.Place> sagas : byWorker) {
             CitusBatch batch = new CitusBatch(table);
-            Map<String, Integer> writes = new HashMap<>();
-            sagas.forEach(saga -> writes.put(saga.getKey(), statements.add(batch, saga.getKey(), saga.getValue())));
-            written.addAll(batch.runAt(session, sagas.get(0).getValue(), null).met(writes));
+            sagas.forEach(saga -> statements.add(batch, saga.id(), saga.key()));
+            written.addAll(batch.runAt(session, sagas.get(0).key(), null));
         }
         return written;
     }
@@ -196,8 +191,8 @@ final class CitusClaims implements Claims {
 
     private interface Statements {
 
-        /** Returns the number of the statement that writes the saga. */
-        int add(CitusBatch batch, String id, String key);
+        /** They leave the id as a mark if they write the saga. */
+        void add(CitusBatch batch, String id, String key);
     }
 
     /** The sagas that a claim has taken so far, within its limits. */
@@ -271,18 +266,18 @@ final class CitusClaims implements Claims {
             Map<String, String> keys = tried.values().stream().collect(Collectors.toMap(Candidate::id, Candidate::key));
             return onWorkers(session, keys, (batch, id, key) -> {
                 Candidate read = Objects.requireNonNull(tried.get(id));
-                int locked = batch.add(
-                        ALWAYS,
-                        LOCK + "version = %L AND due_at <= %L FOR UPDATE SKIP LOCKED",
-                        key,
-                        id,
-                        read.claim(),
-                        read.version(),
-                        dueBy);
+                batch.add(
+                                LOCK + "version = %L AND due_at <= %L FOR UPDATE SKIP LOCKED",
+                                key,
+                                id,
+                                read.claim(),
+                                read.version(),
+                                dueBy)
+                        .marks(id);
+                batch.add(TAKE, claim.token(), leaseEnd(claim.lease()), key).needing(id);
                 if (dequeues) {
-                    batch.add(locked, DEQUEUE, key);
+                    batch.add(DEQUEUE, key).needing(id);
                 }
-                return batch.add(locked, TAKE, claim.token(), leaseEnd(claim.lease()), key);
             });
         }
     }

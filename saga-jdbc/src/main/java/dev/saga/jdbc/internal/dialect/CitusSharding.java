@@ -11,7 +11,6 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -24,11 +23,13 @@ record CitusSharding(String schema, RecentKeys recent, CommitBarrier barrier, Di
         implements Sharding {
 
     private static final String PLACES = """
-            SELECT key, shard, (SELECT min(groupid) FROM pg_dist_placement WHERE shardid = shard), %s
-            FROM unnest(?::varchar[]) AS key, get_shard_id_for_distribution_column(?::regclass, key) AS shard""";
+            SELECT number, shardid, groupid, (SELECT %s)
+            FROM unnest(?::varchar[]) WITH ORDINALITY AS asked (key, number)
+            CROSS JOIN get_shard_id_for_distribution_column(?::regclass, key) AS shardid
+            LEFT JOIN pg_dist_placement USING (shardid)""";
 
-    /** Where a key is. */
-    record Place(long shard, int worker) {}
+    /** Where a saga is. */
+    record Place(String id, String key, long shard, int worker) {}
 
     @Override
     public List<Shard> shardsOf(Session session, List<UUID> ids) throws SQLException {
@@ -39,18 +40,13 @@ record CitusSharding(String schema, RecentKeys recent, CommitBarrier barrier, Di
                     .toList();
         }
         // A purge would push the keys of running sagas out of memory.
-        Map<String, String> keys = readKeys(session, texts);
-        Map<String, Place> places = placesOf(session, keys.values());
-        return keys.entrySet().stream()
-                .collect(Collectors.groupingBy(saga ->
-                        Objects.requireNonNull(places.get(saga.getValue())).shard()))
+        return placesOf(session, readKeys(session, texts)).values().stream()
+                .collect(Collectors.groupingBy(Place::shard))
                 .values()
                 .stream()
                 .map(sagas -> new Shard(
-                        sagas.stream()
-                                .map(saga -> UUID.fromString(saga.getKey()))
-                                .toList(),
-                        sagas.stream().map(Map.Entry::getValue).toList()))
+                        sagas.stream().map(saga -> UUID.fromString(saga.id())).toList(),
+                        sagas.stream().map(Place::key).toList()))
                 .toList();
     }
 
@@ -89,15 +85,16 @@ record CitusSharding(String schema, RecentKeys recent, CommitBarrier barrier, Di
         return keys;
     }
 
-    /** By key. Only the coordinator is asked, and its time is taken in on the way. */
-    Map<String, Place> placesOf(Session session, Collection<String> keys) throws SQLException {
+    /** By id, as the keys are. Only the coordinator is asked, and its time is taken in on the way. */
+    Map<String, Place> placesOf(Session session, Map<String, String> keys) throws SQLException {
         long mark = clock.mark();
+        List<String> ids = List.copyOf(keys.keySet());
+        String[] values = ids.stream().map(keys::get).toArray(String[]::new);
         Map<String, Place> places = new HashMap<>();
         List<Long> times = session.query(
-                PLACES.formatted(dialect.millis(dialect.now())),
-                List.of(keys.toArray(String[]::new), schema + ".sagas"),
-                row -> {
-                    places.put(row.getString(1), new Place(row.getLong(2), row.getInt(3)));
+                PLACES.formatted(dialect.millis(dialect.now())), List.of(values, schema + ".sagas"), row -> {
+                    int index = row.getInt(1) - 1;
+                    places.put(ids.get(index), new Place(ids.get(index), values[index], row.getLong(2), row.getInt(3)));
                     return row.getLong(4);
                 });
         if (!times.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.saga.jdbc.internal.dialect;
 
 import dev.saga.internal.store.SideRows;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** The statements that change a saga's side rows on Citus. */
 final class CitusSideRows {
@@ -31,47 +32,49 @@ final class CitusSideRows {
 
     private CitusSideRows() {}
 
-    /** Adds them to the batch, to be run if the statement with this number has written the saga. */
-    static void add(CitusBatch batch, int written, String id, SideRows side) {
+    /** Adds them to the batch, to be run only after this mark if there is one. */
+    static void add(CitusBatch batch, @Nullable String written, String id, SideRows side) {
         String key = side.sagaKey();
         for (SideRows.Label label : side.labels()) {
             if (label.value() == null) {
-                batch.add(written, DROP_LABEL, key, label.name());
+                batch.add(DROP_LABEL, key, label.name()).needing(written);
             } else {
-                batch.add(written, SET_LABEL, key, label.name(), label.value(), id);
+                batch.add(SET_LABEL, key, label.name(), label.value(), id).needing(written);
             }
         }
         if (side.message() != null) {
-            batch.add(
-                    written,
-                    ADD_MESSAGE,
-                    key,
-                    side.message().signal(),
-                    side.message().key());
+            batch.add(ADD_MESSAGE, key, side.message().signal(), side.message().key())
+                    .needing(written);
         }
         for (SideRows.Hold hold : side.holds()) {
             SideRows.Entry entry = hold.entry();
             if (entry == null) {
-                batch.add(written, DROP_HOLD, key, hold.participant());
+                batch.add(DROP_HOLD, key, hold.participant()).needing(written);
             } else {
                 batch.add(
-                        written,
-                        SET_HOLD,
-                        key,
-                        hold.participant(),
-                        id,
-                        entry.sagaName(),
-                        entry.place(),
-                        entry.trialPlace(),
-                        Instant.ofEpochMilli(entry.since()));
+                                SET_HOLD,
+                                key,
+                                hold.participant(),
+                                id,
+                                entry.sagaName(),
+                                entry.place(),
+                                entry.trialPlace(),
+                                Instant.ofEpochMilli(entry.since()))
+                        .needing(written);
             }
         }
         if (side.turn() != null) {
             String queue = side.turn().queue();
             switch (side.turn().move()) {
-                case JOIN -> batch.add(written, JOIN_QUEUE, key, queue, id);
-                case TAKE -> batch.add(batch.add(written, TAKE_TURN, key), ADD_HOLDER, queue, key, id);
-                case LEAVE -> batch.add(batch.add(written, LEAVE_QUEUE, key), DROP_HOLDER, queue, id);
+                case JOIN -> batch.add(JOIN_QUEUE, key, queue, id).needing(written);
+                case TAKE -> {
+                    batch.add(TAKE_TURN, key).needing(written).marks("took " + id);
+                    batch.add(ADD_HOLDER, queue, key, id).needing("took " + id);
+                }
+                case LEAVE -> {
+                    batch.add(LEAVE_QUEUE, key).needing(written);
+                    batch.add(DROP_HOLDER, queue, id).needing(written);
+                }
             }
         }
     }

@@ -1,25 +1,22 @@
 package dev.saga.jdbc.internal.dialect;
 
-import static dev.saga.jdbc.internal.dialect.CitusBatch.ALWAYS;
-
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
+import dev.saga.jdbc.internal.dialect.CitusSharding.Place;
 import dev.saga.jdbc.internal.sql.SagaTable;
-import dev.saga.jdbc.internal.sql.ScheduleColumns;
 import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.SideTables;
 import dev.saga.jdbc.internal.sql.StoreClock;
 import dev.saga.jdbc.internal.sql.Writes;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Writes a batch on Citus as one call and one commit for each worker. Writes that move a saga in a queue of exclusive
@@ -29,44 +26,62 @@ final class CitusWrites implements Writes {
 
     private static final int COORDINATOR = -1;
 
-    private static final String INSERT = "INSERT INTO sagas (" + SagaTable.INSERTED + ") VALUES (" + "%L, ".repeat(14)
-            + "%L) ON CONFLICT (idempotency_key) DO NOTHING";
-
-    private static final String FENCE = " WHERE idempotency_key = %L AND id = %L AND claim = %L AND version = %L";
-
     private final SagaTable table;
     private final CitusSharding sharding;
-    private final StoreClock clock;
+    private final CitusSagaRows rows;
     private final Precheck lockCheck = new Precheck();
 
     CitusWrites(SagaTable table, CitusSharding sharding, StoreClock clock) {
         this.table = table;
         this.sharding = sharding;
-        this.clock = clock;
+        this.rows = new CitusSagaRows(table, clock);
     }
 
     @Override
-    public Map<String, Integer> divide(Session.Runner database, List<NewRow> inserts, List<Update> updates)
+    public List<Part> divide(Session.Runner database, List<NewRow> inserts, List<Update> updates) throws SQLException {
+        Map<String, Place> places = database.run(session -> placesOf(session, inserts, updates));
+        Map<String, SideRows> sides = Writes.sideRowsOf(inserts, updates);
+        Writes located = (session, someInserts, someUpdates, lockWait) ->
+                write(session, someInserts, someUpdates, lockWait, places);
+        return idsOf(inserts, updates)
+                .collect(Collectors.groupingBy(
+                        id -> {
+                            Place place = places.get(id);
+                            return place == null
+                                            || sides.getOrDefault(id, SideRows.NONE)
+                                                            .turn()
+                                                    != null
+                                    ? COORDINATOR
+                                    : place.worker();
+                        },
+                        Collectors.toSet()))
+                .values()
+                .stream()
+                .map(ids -> new Part(ids, located))
+                .toList();
+    }
+
+    @Override
+    public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
             throws SQLException {
-        return database.run(session -> {
-            Map<String, String> keys = keysOf(session, inserts, updates);
-            Map<String, CitusSharding.Place> places = sharding.placesOf(session, keys.values());
-            Map<String, Integer> parts = new HashMap<>();
-            // A saga that is no longer stored has no worker, and its update is refused.
-            updates.forEach(update -> parts.put(update.id(), COORDINATOR));
-            keys.forEach((id, key) ->
-                    parts.put(id, Objects.requireNonNull(places.get(key)).worker()));
-            Writes.sideRowsOf(inserts, updates).forEach((id, side) -> {
-                if (side.turn() != null) {
-                    parts.put(id, COORDINATOR);
-                }
-            });
-            return parts;
-        });
+        return write(session, inserts, updates, lockWait, placesOf(session, inserts, updates));
+    }
+
+    /** A third would leave each with so few rows to a shard that the workers do a quarter more work. */
+    @Override
+    public int mostAtOnce() {
+        return 2;
     }
 
     @Override
-    public Result write(Session session, List<NewRow> offered, List<Update> updates, LockWait lockWait)
+    public void writeSideRows(Session session, SideTables tables, String id, SideRows side) throws SQLException {
+        CitusBatch batch = new CitusBatch(table);
+        CitusSideRows.add(batch, null, id, side);
+        batch.runOnCoordinator(session, null);
+    }
+
+    private Result write(
+            Session session, List<NewRow> offered, List<Update> updates, LockWait lockWait, Map<String, Place> places)
             throws SQLException {
         Result result = new Result();
         // An insert would wait for a transaction that merely changes the saga which has its key.
@@ -77,47 +92,58 @@ final class CitusWrites implements Writes {
         List<NewRow> inserts = offered.stream()
                 .filter(insert -> !result.existing().containsKey(insert.row().key()))
                 .toList();
-        Map<String, String> keys = keysOf(session, inserts, updates);
-        if (keys.isEmpty()) {
+        Place any = idsOf(inserts, updates)
+                .map(places::get)
+                .filter(Objects::nonNull)
+                .findAny()
+                .orElse(null);
+        if (any == null) {
             return result;
         }
         lockCheck.enableIf(lockWait == LockWait.NONE && !updates.isEmpty());
         boolean skipsLocked = lockCheck.isEnabled();
-        CitusBatch batch = new CitusBatch(table);
-        Map<String, Integer> inserted = new HashMap<>();
-        Map<String, Integer> updated = new HashMap<>();
-        for (NewRow insert : inserts) {
-            int statement = addInsert(batch, insert);
-            inserted.put(insert.row().id(), statement);
-            CitusSideRows.add(batch, statement, insert.row().id(), insert.side());
-        }
-        for (Update update : updates) {
-            String key = keys.get(update.id());
-            if (key != null) {
-                int statement = addUpdate(batch, update, key, skipsLocked);
-                updated.put(update.id(), statement);
-                CitusSideRows.add(batch, statement, update.id(), update.side());
-            }
-        }
+        CitusBatch batch = batchOf(inserts, updates, places, skipsLocked);
+        Map<String, SideRows> sides = Writes.sideRowsOf(inserts, updates);
+        sides.forEach((id, side) -> CitusSideRows.add(batch, id, id, side));
         String lockTimeout = PostgresWrites.lockTimeout(lockWait);
-        CitusBatch.Outcome outcome =
-                Writes.sideRowsOf(inserts, updates).values().stream().anyMatch(side -> side.turn() != null)
-                        ? batch.runOnCoordinator(session, lockTimeout)
-                        : batch.runAt(session, keys.values().iterator().next(), lockTimeout);
-        result.inserted().addAll(outcome.met(inserted));
-        result.updated().addAll(outcome.met(updated));
+        Set<String> written = sides.values().stream().anyMatch(side -> side.turn() != null)
+                ? batch.runOnCoordinator(session, lockTimeout)
+                : batch.runAt(session, any.key(), lockTimeout);
+        idsOf(inserts, List.of()).filter(written::contains).forEach(result.inserted()::add);
+        idsOf(List.of(), updates).filter(written::contains).forEach(result.updated()::add);
         lockCheck.enableIf(skipsLocked && result.updated().size() < updates.size());
         return result;
     }
 
-    @Override
-    public void writeSideRows(Session session, SideTables tables, String id, SideRows side) throws SQLException {
+    /** In the order of the shards, so that two nodes' batches take their keys in one order. */
+    private CitusBatch batchOf(
+            List<NewRow> inserts, List<Update> updates, Map<String, Place> places, boolean skipsLocked) {
+        Map<Long, List<NewRow>> insertsByShard = new TreeMap<>();
+        for (NewRow insert : inserts) {
+            insertsByShard
+                    .computeIfAbsent(
+                            Objects.requireNonNull(places.get(insert.row().id()))
+                                    .shard(),
+                            shard -> new ArrayList<>())
+                    .add(insert);
+        }
+        Map<Long, List<Map.Entry<String, Update>>> updatesByShard = new TreeMap<>();
+        for (Update update : updates) {
+            Place place = places.get(update.id());
+            if (place != null) {
+                updatesByShard
+                        .computeIfAbsent(place.shard(), shard -> new ArrayList<>())
+                        .add(Map.entry(place.key(), update));
+            }
+        }
         CitusBatch batch = new CitusBatch(table);
-        CitusSideRows.add(batch, ALWAYS, id, side);
-        batch.runOnCoordinator(session, null);
+        insertsByShard.values().forEach(some -> rows.addInserts(batch, some));
+        updatesByShard.values().forEach(some -> rows.addUpdates(batch, some, skipsLocked));
+        return batch;
     }
 
-    private Map<String, String> keysOf(Session session, List<NewRow> inserts, List<Update> updates)
+    /** By id. A saga that is no longer stored may have none, and its update is then refused. */
+    private Map<String, Place> placesOf(Session session, List<NewRow> inserts, List<Update> updates)
             throws SQLException {
         Map<String, String> keys =
                 sharding.keysOf(session, updates.stream().map(Update::id).toList());
@@ -125,53 +151,12 @@ final class CitusWrites implements Writes {
             sharding.recent().remember(insert.row().id(), insert.row().key());
             keys.put(insert.row().id(), insert.row().key());
         }
-        return keys;
+        return sharding.placesOf(session, keys);
     }
 
-    private int addInsert(CitusBatch batch, NewRow insert) {
-        List<@Nullable Object> values = new ArrayList<>();
-        table.addValues(insert, values);
-        if (insert.isClaimed()) {
-            values.set(values.size() - 1, leaseEnd(insert.lease()));
-        }
-        return batch.add(ALWAYS, INSERT, values.toArray());
-    }
-
-    private int addUpdate(CitusBatch batch, Update update, String key, boolean skipsLocked) {
-        List<Object> fence = List.of(key, update.id(), update.claim(), update.version());
-        int needs = skipsLocked
-                ? batch.add(ALWAYS, "SELECT FROM sagas" + FENCE + " FOR UPDATE SKIP LOCKED", fence.toArray())
-                : ALWAYS;
-        StringBuilder sql = new StringBuilder("UPDATE sagas SET version = %L, status = %L, attention = %L, state = %L");
-        List<@Nullable Object> values = new ArrayList<>();
-        Collections.addAll(
-                values,
-                update.version() + 1,
-                update.status().name(),
-                SagaTable.attention(update.status()),
-                update.state());
-        if (update.context() != null) {
-            sql.append(", context = %L");
-            values.add(update.context());
-        }
-        ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
-        if (schedule.lease() != null) {
-            sql.append(", due_at = %L");
-            values.add(leaseEnd(schedule.lease()));
-        } else if (schedule.releases()) {
-            sql.append(", claim = 0, due_at = %L, ended_at = %L, declined_by = %L");
-            Collections.addAll(
-                    values,
-                    SagaTable.time(schedule.dueAt()),
-                    SagaTable.time(schedule.endedAt()),
-                    schedule.declinedByOrNull());
-        }
-        values.addAll(fence);
-        return batch.add(needs, sql + FENCE, values.toArray());
-    }
-
-    /** By the coordinator's clock, which {@link #divide} has just read. A worker's may differ. */
-    private Instant leaseEnd(Duration lease) {
-        return Instant.ofEpochMilli(clock.now() + lease.toMillis());
+    private static Stream<String> idsOf(List<NewRow> inserts, List<Update> updates) {
+        return Stream.concat(
+                inserts.stream().map(insert -> insert.row().id()),
+                updates.stream().map(Update::id));
     }
 }

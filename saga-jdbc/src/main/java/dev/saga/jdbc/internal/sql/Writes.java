@@ -23,14 +23,14 @@ public interface Writes {
      */
     Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait) throws SQLException;
 
-    /**
-     * Divides a batch that would otherwise span servers. Each part is then written, and may fail, on its own.
-     *
-     * @return the part of each write, by its saga's id; empty if the batch stays whole
-     */
-    default Map<String, Integer> divide(Session.Runner database, List<NewRow> inserts, List<Update> updates)
-            throws SQLException {
-        return Map.of();
+    /** Divides a batch that would otherwise span servers, or returns no parts. Each is written, and may fail, on its own. */
+    default List<Part> divide(Session.Runner database, List<NewRow> inserts, List<Update> updates) throws SQLException {
+        return List.of();
+    }
+
+    /** How many batches may be under way at once. */
+    default int mostAtOnce() {
+        return Integer.MAX_VALUE;
     }
 
     /** Writes a saga's side rows, in a transaction of the application's that has just written the saga. */
@@ -53,6 +53,9 @@ public interface Writes {
         }
         return bySaga;
     }
+
+    /** The ids of the sagas in one part of a batch, and what writes any of them. */
+    record Part(Set<String> ids, Writes writes) {}
 
     /** A row to insert. If it is claimed, it is due when the lease ends. */
     record NewRow(SagaRow row, SideRows side, Duration lease) {

@@ -5,6 +5,10 @@
 SET LOCAL citus.multi_shard_modify_mode = 'sequential';
 -- It cannot lock the rows of a shard that has copies.
 SET LOCAL citus.shard_replication_factor = 1;
+-- Each poll asks every shard, and a batch costs least when many of its rows share one. So unless citus.shard_count has
+-- been set, there are 12 for every 4 workers.
+SELECT set_config(name, (12 * greatest(1, ceil((SELECT count(*) FROM citus_get_active_worker_nodes()) / 4.0)))::text, true)
+FROM pg_settings WHERE name = 'citus.shard_count' AND source = 'default';
 
 ALTER TABLE saga_labels DROP CONSTRAINT saga_labels_saga_key_fkey;
 ALTER TABLE saga_messages DROP CONSTRAINT saga_messages_saga_key_fkey;
@@ -43,16 +47,17 @@ ALTER TABLE saga_turns ADD CONSTRAINT saga_turns_saga_key_fkey FOREIGN KEY (saga
 CREATE TABLE saga_two_phase (unused boolean);
 SELECT citus_add_local_table_to_metadata('saga_two_phase');
 
--- Runs statements in one transaction, and returns how many rows each has met. A statement is a template for format()
--- with its values, and is left out if the earlier one that it "needs" has met none. Outside a transaction Citus calls
--- this on the worker that has the key "route", so a batch costs that worker one round trip and one commit. A row that
--- is on another worker is still reached.
-CREATE FUNCTION saga_run(route varchar, lock_wait text, statements json) RETURNS int[]
+-- Runs statements in one transaction. Outside a transaction Citus calls this on the worker that has the key "route",
+-- so a batch costs that worker one round trip and one commit. A row that is on another worker is still reached.
+-- A statement is a template for format() and its arguments. It leaves its "mark" if it meets a row, or with "lists"
+-- the values that it returns. It is left out unless the mark that it "needs" has been left. The answer is the marks.
+CREATE FUNCTION saga_run(route varchar, lock_wait text, statements json) RETURNS text[]
 LANGUAGE plpgsql SET search_path FROM CURRENT SET citus.function_opens_transaction_block = on AS $$
 DECLARE
     statement record;
     met int;
-    counts int[] := '{}';
+    listed text;
+    marks text[] := '{}';
 BEGIN
     IF lock_wait IS NOT NULL THEN
         -- The short wait is for rows. This waits for the table first, so that a lock on that counts as an outage.
@@ -60,15 +65,23 @@ BEGIN
         SET LOCAL citus.propagate_set_commands = 'local';
         EXECUTE format('SET LOCAL lock_timeout = %L', lock_wait);
     END IF;
-    FOR statement IN SELECT * FROM json_to_recordset(statements) AS (template text, args text[], needs int) LOOP
-        met := 0;
-        IF statement.needs IS NULL OR counts[statement.needs] > 0 THEN
+    FOR statement IN
+        SELECT * FROM json_to_recordset(statements) AS (template text, args text[], needs text, mark text, lists boolean)
+    LOOP
+        CONTINUE WHEN statement.needs IS NOT NULL AND statement.needs <> ALL (marks);
+        IF statement.lists THEN
+            FOR listed IN EXECUTE format(statement.template, VARIADIC statement.args) LOOP
+                marks := array_append(marks, listed);
+            END LOOP;
+        ELSE
             EXECUTE format(statement.template, VARIADIC statement.args);
             GET DIAGNOSTICS met = ROW_COUNT;
+            IF met > 0 AND statement.mark IS NOT NULL THEN
+                marks := array_append(marks, statement.mark);
+            END IF;
         END IF;
-        counts := counts || met;
     END LOOP;
-    RETURN counts;
+    RETURN marks;
 END
 $$;
 SELECT create_distributed_function('saga_run(varchar, text, json)', 'route', colocate_with => 'sagas');
