@@ -36,7 +36,7 @@ public final class Citus extends PostgresFamily {
     @Override
     public void start() throws Exception {
         String libraries =
-                Programs.run(processes.command("pg_config", "--pkglibdir")).strip();
+                Programs.run(new ProcessBuilder(Programs.find("pg_config").toString(), "--pkglibdir")).strip();
         assumeTrue(Files.exists(Path.of(libraries, "citus.so")), "Citus is not installed in " + libraries);
         create(coordinator);
         admin().queryForList("SELECT citus_set_coordinator_host('127.0.0.1', ?)", coordinator);
@@ -56,9 +56,10 @@ public final class Citus extends PostgresFamily {
         return coordinator;
     }
 
-    @Override
-    public String url(List<Integer> at) {
-        return urlOf(at.get(0)) + "?" + TestDatabase.DISTRIBUTED;
+    /** Citus turns TLS on, and the proxies must read the protocol. */
+@Override
+public String url(List<Integer> at) {
+        return urlOf(at.get(0)) + "?sslmode=disable&" + TestDatabase.DISTRIBUTED;
     }
 
     @Override

@@ -88,7 +88,7 @@ final class PostgresProcesses {
     ProcessBuilder command(String program, String... options) {
         List<String> command = new ArrayList<>();
         if (ROOT) {
-            command.addAll(List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups"));
+            command.addAll(List.of("setpriv", "--reuid=postgres", "--regid=postgres", "--init-groups", "--reset-env"));
         }
         command.add(Programs.find(program).toString());
         command.addAll(List.of(options));
