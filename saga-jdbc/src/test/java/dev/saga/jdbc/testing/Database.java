@@ -1,5 +1,7 @@
 package dev.saga.jdbc.testing;
 
+import org.springframework.jdbc.core.JdbcTemplate;
+
 import com.zaxxer.hikari.HikariDataSource;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -58,7 +60,15 @@ public final class Database implements AutoCloseable {
         }
     }
 
-    public String url() {
+    /** A new database on the same PostgreSQL server, with no extension, and with a schema of this one's name. */
+public Database plainSibling() {
+String schema = parameter("currentSchema", "");
+Database sibling = databaseOn(with(serverUrl, "currentSchema=" + schema), schema);
+new JdbcTemplate(sibling.pool(1)).execute("CREATE SCHEMA " + schema);
+return sibling;
+}
+
+public String url() {
         return url;
     }
 
