@@ -89,6 +89,11 @@ class DistributionTest {
         TestStores.openExisting(pool, TestDatabase.CITUS).close();
 
         try (RestrictedUser user = new RestrictedUser(TestDatabase.CITUS, database)) {
+            user.grant("SELECT, INSERT, UPDATE, DELETE", "sagas");
+            try (HikariDataSource restricted = user.pool(2)) {
+                assertThatThrownBy(() -> TestStores.open(restricted, null, byHand))
+                        .hasMessageContainingAll("Grant", "saga_two_phase");
+            }
             user.grantOnAllTables("SELECT, INSERT, UPDATE, DELETE");
             try (HikariDataSource restricted = user.pool(2);
                     JdbcSagaStore store = TestStores.open(restricted, null, byHand)) {
@@ -111,6 +116,18 @@ class DistributionTest {
         jdbc.execute("SELECT create_distributed_table('sagas', 'idempotency_key')");
 
         assertRefused(DISTRIBUTED, "without this library's script");
+    }
+
+    @Test
+    void tablesThatCitusManagesOnTheCoordinatorAreDistributedLikePlainOnes() {
+        connect(TestDatabase.CITUS);
+        pool.setConnectionInitSql("SET citus.use_citus_managed_tables = on");
+
+        try (JdbcSagaStore store = TestStores.open(pool, null, DISTRIBUTED)) {
+            assertThat(get(store.checkpoint(step(stored(store, claimed()))))).isTrue();
+        }
+
+        assertThat(new CitusWorkers(database).shardsOf("sagas")).hasSizeGreaterThan(1);
     }
 
     @Test

@@ -14,9 +14,13 @@ import static dev.saga.jdbc.internal.Rows.step;
 import static dev.saga.jdbc.internal.Rows.stored;
 import static dev.saga.jdbc.internal.Rows.unique;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.saga.SagaStatus;
+import dev.saga.SagaStoreException;
+import dev.saga.internal.store.CommitUnknownException;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Schedule;
 import dev.saga.internal.store.SideRows;
@@ -24,17 +28,22 @@ import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.sql.Writes;
 import dev.saga.jdbc.testing.CitusWorkers;
 import dev.saga.jdbc.testing.TestDatabase;
+import dev.saga.jdbc.testing.TestStores;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** Where the store's statements go on Citus. */
@@ -150,6 +159,81 @@ class ShardsTest extends DatabaseFixture {
         rows.forEach(row -> assertThat(get(store.findByKey(row.key()))).contains(row));
     }
 
+    @Test
+    void aWriteThatItsWorkersStandbyLacksStaysUnseen() {
+        JdbcSagaStore impatient = closing(TestStores.open(pool, null, kind.settings(Duration.ofSeconds(2))));
+        SagaRow row = keyed(unique());
+        JdbcTemplate worker = on(workers.shardOf("sagas", row.key()));
+        try {
+            setStandby(worker, "absent");
+
+            assertThatThrownBy(() -> get(impatient.insert(row, LEASE))).isInstanceOf(CommitUnknownException.class);
+
+            assertThat(
+                            worker.queryForList(
+                                    "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND query LIKE '%saga_run%'"))
+                    .hasSize(1);
+            assertThat(get(impatient.findByKey(row.key()))).isEmpty();
+        } finally {
+            setStandby(worker, "");
+        }
+    }
+
+    @Test
+    void aWorkerThatEndsABatchsSessionPutsNoValueInTheLog() {
+        Logs logs = closing(new Logs());
+        SagaRow row = row("logged", "secret-" + unique(), 0, NEVER, "secret");
+        CitusWorkers.Shard shard = workers.shardOf("sagas", row.key());
+        // As a worker does when it is shut down during a statement.
+        on(shard)
+                .execute(
+                        "SET citus.enable_ddl_propagation = off; SET citus.enable_manual_changes_to_shards = on; ALTER TABLE sagas_"
+                                + shard.id()
+                                + " ADD CHECK (name <> 'logged' OR (pg_terminate_backend(pg_backend_pid()) AND pg_sleep(60) IS NULL))");
+
+        Throwable failure = catchThrowable(() -> get(store.insert(row, LEASE)));
+
+        assertThat(failure).isInstanceOf(CommitUnknownException.class).hasMessageContaining("57P01");
+        assertThat(logs.text() + Throwables.getStackTrace(failure)).doesNotContain("secret");
+    }
+
+    @Test
+    void leasesAreRenewedOnTheWorkersThatAnswer() {
+        JdbcSagaStore impatient = closing(TestStores.open(pool, null, kind.settings(Duration.ofSeconds(2))));
+        List<SagaRow> rows =
+                Stream.generate(() -> stored(impatient, claimed())).limit(40).toList();
+        Map<String, Long> claims = rows.stream().collect(Collectors.toMap(SagaRow::id, SagaRow::claim));
+        int first = workers.shardsOf("sagas").stream()
+                .mapToInt(CitusWorkers.Shard::group)
+                .min()
+                .orElseThrow();
+        workers.shardsOf("sagas").stream()
+                .filter(shard -> shard.group() == first)
+                .forEach(this::lock);
+
+        assertThatThrownBy(() -> get(impatient.renew(claims, Duration.ofDays(1))))
+                .isInstanceOf(SagaStoreException.class);
+
+        assertThat(rows)
+                .filteredOn(row -> workers.shardOf("sagas", row.key()).group() != first)
+                .isNotEmpty()
+                .allMatch(row -> reread(impatient, row).dueAt() > row.dueAt());
+    }
+
+    private JdbcTemplate on(CitusWorkers.Shard shard) {
+        return new JdbcTemplate(new DriverManagerDataSource(
+                shard.url(), database().username(), database().password()));
+    }
+
+    /** Commits wait only once the checkpointer has read the setting too, which it does before a checkpoint. */
+    private static void setStandby(JdbcTemplate worker, String name) {
+        worker.execute("ALTER SYSTEM SET synchronous_standby_names = '" + name + "'");
+        worker.execute("SELECT pg_reload_conf()");
+        eventually(() -> assertThat(worker.queryForObject("SHOW synchronous_standby_names", String.class))
+                .isEqualTo(name));
+        worker.execute("CHECKPOINT");
+    }
+
     private record Divided(List<Writes.NewRow> inserts, List<Update> updates, List<Writes.Part> parts) {}
 
     private Divided divide(List<SagaRow> rows, List<Update> updates) throws SQLException {
@@ -182,14 +266,16 @@ class ShardsTest extends DatabaseFixture {
     }
 
     private void lockAllBut(CitusWorkers.Shard spared) {
-        for (CitusWorkers.Shard shard : workers.shardsOf("sagas")) {
-            if (!shard.equals(spared)) {
-                SingleConnectionDataSource worker = closing(new SingleConnectionDataSource(
-                        shard.url(), database().username(), database().password(), true));
-                worker.setAutoCommit(false);
-                new JdbcTemplate(worker)
-                        .execute("SET citus.enable_manual_changes_to_shards = on; LOCK TABLE sagas_" + shard.id());
-            }
-        }
+        workers.shardsOf("sagas").stream()
+                .filter(shard -> !shard.equals(spared))
+                .forEach(this::lock);
+    }
+
+    private void lock(CitusWorkers.Shard shard) {
+        SingleConnectionDataSource worker = closing(new SingleConnectionDataSource(
+                shard.url(), database().username(), database().password(), true));
+        worker.setAutoCommit(false);
+        new JdbcTemplate(worker)
+                .execute("SET citus.enable_manual_changes_to_shards = on; LOCK TABLE sagas_" + shard.id());
     }
 }

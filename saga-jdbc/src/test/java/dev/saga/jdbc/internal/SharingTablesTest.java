@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -187,6 +188,18 @@ class SharingTablesTest extends DatabaseFixture {
         assertThat(first()).isEqualTo(waiting.id());
         assertThat(move(waiting, Move.TAKE)).isTrue();
         assertThat(head()).isEqualTo(SharingStore.Queue.EMPTY);
+    }
+
+    @Test
+    void startsInsideAndOutsideTransactionsQueueInOneOrder() {
+        List<SagaRow> rows = IntStream.range(0, 6)
+                .mapToObj(i -> i % 2 == 0 ? joined() : transactions(pool).execute(status -> joined()))
+                .toList();
+
+        for (SagaRow row : rows) {
+            assertThat(first()).isEqualTo(row.id());
+            assertThat(move(row, Move.LEAVE)).isTrue();
+        }
     }
 
     @Test

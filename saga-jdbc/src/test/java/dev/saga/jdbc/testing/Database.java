@@ -1,7 +1,5 @@
 package dev.saga.jdbc.testing;
 
-import org.springframework.jdbc.core.JdbcTemplate;
-
 import com.zaxxer.hikari.HikariDataSource;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
@@ -13,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** An empty schema or database of one test's own. Closing it closes its pools and drops it. */
 public final class Database implements AutoCloseable {
@@ -61,14 +60,14 @@ public final class Database implements AutoCloseable {
     }
 
     /** A new database on the same PostgreSQL server, with no extension, and with a schema of this one's name. */
-public Database plainSibling() {
-String schema = parameter("currentSchema", "");
-Database sibling = databaseOn(with(serverUrl, "currentSchema=" + schema), schema);
-new JdbcTemplate(sibling.pool(1)).execute("CREATE SCHEMA " + schema);
-return sibling;
-}
+    public Database plainSibling() {
+        String schema = parameter("currentSchema", "");
+        Database sibling = databaseOn(with(serverUrl, "currentSchema=" + schema), schema);
+        new JdbcTemplate(sibling.pool(1)).execute("CREATE SCHEMA " + schema);
+        return sibling;
+    }
 
-public String url() {
+    public String url() {
         return url;
     }
 

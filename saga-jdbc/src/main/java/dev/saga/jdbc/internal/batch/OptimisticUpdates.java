@@ -53,8 +53,9 @@ public record OptimisticUpdates(Sessions sessions, SagaTable table, GroupCommit 
             throw new IllegalStateException(update + " was not made from the row that was read for it.");
         }
         if (update.trace() != null) {
-            // It is so rare that the batches' statements do without the column.
-            return sessions.write(session -> table.applyIfCurrent(session, update));
+            // It is so rare that the batches' statements do without the column. No timeout can cut an explicit commit
+            // short.
+            return sessions.write(outside -> outside.inTransaction(session -> table.applyIfCurrent(session, update)));
         }
         // Not through the callers' share: after a second wait in its queue, a busy saga's row would have changed again.
         return Futures.join(groupCommit.submit(new Write.Checkpoint(update)));

@@ -2,6 +2,7 @@ package dev.saga.jdbc.internal.dialect;
 
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
+import dev.saga.jdbc.internal.sql.Timeouts;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -18,6 +19,12 @@ import tools.jackson.databind.node.ObjectNode;
  * worker. Not thread-safe.
  */
 final class CitusBatch {
+
+    /**
+     * The worker commits while the coordinator's statement runs. A cancel would end its wait for a synchronous standby,
+     * and the write would then pass for durable. So the worker limits its waits for locks instead.
+     */
+    private static final String NO_STATEMENT_TIMEOUT = "SELECT set_config('statement_timeout', '0', true)";
 
     private final String function;
     private final ArrayNode statements = JsonMapper.shared().createArrayNode();
@@ -40,16 +47,22 @@ final class CitusBatch {
         return run(session, key, lockTimeout, "");
     }
 
-    /** Citus hands no call with a condition to a worker. */
+    /** Citus hands no call to a worker that has a condition, unless the planner can tell that it is true. */
     Set<String> runOnCoordinator(Session session, @Nullable String lockTimeout) throws SQLException {
-        return run(session, "", lockTimeout, " WHERE true");
+        return run(session, "", lockTimeout, " WHERE now() IS NOT NULL");
     }
 
     private Set<String> run(Session session, String key, @Nullable String lockTimeout, String condition)
             throws SQLException {
-        return session.query(
-                        "SELECT " + function + "(?::varchar, ?::text, ?::json)" + condition,
-                        Arrays.asList(key, lockTimeout, JsonMapper.shared().writeValueAsString(statements)),
+        Timeouts own = session.timeouts();
+        String tableWait = own == null ? null : own.statement().toMillis() + "ms";
+        // An error quotes the statement that was running, with its values.
+        return session.unwrapped()
+                .query(
+                        own == null ? List.of() : List.of(NO_STATEMENT_TIMEOUT),
+                        "SELECT " + function + "(?::varchar, ?::text, ?::text, ?::json)" + condition,
+                        Arrays.asList(
+                                key, tableWait, lockTimeout, JsonMapper.shared().writeValueAsString(statements)),
                         row -> Set.copyOf(List.of((String[]) row.getArray(1).getArray())))
                 .get(0);
     }

@@ -139,17 +139,28 @@ final class CitusClaims implements Claims {
         });
     }
 
-    /** Sends each worker one batch for its sagas, and returns the ids of those that were written. */
+    /**
+     * Sends each worker one batch for its sagas, and returns the ids of those that were written. One that is down must
+     * not cost the others' sagas their leases, so it fails the call last.
+     */
     private Set<String> onWorkers(Session session, Map<String, String> keysById, Statements statements)
             throws SQLException {
         Collection<List<CitusSharding.Place>> byWorker = sharding.placesOf(session, keysById).values().stream()
                 .collect(Collectors.groupingBy(CitusSharding.Place::worker))
                 .values();
         Set<String> written = new HashSet<>();
+        SQLException failure = null;
         for (List<CitusSharding.Place> sagas : byWorker) {
             CitusBatch batch = new CitusBatch(table);
             sagas.forEach(saga -> statements.add(batch, saga.id(), saga.key()));
-            written.addAll(batch.runAt(session, sagas.get(0).key(), null));
+            try {
+                written.addAll(batch.runAt(session, sagas.get(0).key(), null));
+            } catch (SQLException e) {
+                failure = failure == null || dialect.errors().isOutcomeUnknown(e) ? e : failure;
+            }
+        }
+        if (failure != null) {
+            throw failure;
         }
         return written;
     }

@@ -22,6 +22,13 @@ record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
             + " of saga-jdbc's jar as \"Moving in\" in the manual's scale.md describes";
     private static final int OLDEST_VERSION = 13;
 
+    private static final String LACKS_GRANT = """
+            SELECT FROM (SELECT ?::text AS schema) ours,
+                unnest(ARRAY['.saga_turn_holders', '.saga_two_phase']) AS added,
+                unnest(ARRAY['SELECT', 'INSERT', 'DELETE']) AS privilege
+            WHERE NOT has_table_privilege(schema || added, privilege)
+                OR NOT has_function_privilege(to_regproc(schema || '.saga_run'), 'EXECUTE')""";
+
     static StoreSetupException lacksCitus(String reason) {
         return new StoreSetupException(
                 "saga.jdbc.distributed is true, but " + reason + ".",
@@ -56,6 +63,7 @@ record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
             holds(session, "SELECT pg_advisory_xact_lock(hashtext(?))", table.name());
             if (isDistributed(session)) {
                 requireScriptsFunction(session);
+                requireGrants(session);
             } else if (!mayChange || holds(session, "SELECT FROM " + table.name() + " LIMIT 1")) {
                 throw new StoreSetupException(
                         "saga.jdbc.distributed is true, but the table " + table.name() + " is not distributed, and "
@@ -76,6 +84,14 @@ record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
         }
     }
 
+    private void requireGrants(Session session) throws SQLException {
+        if (holds(session, LACKS_GRANT, table.schema())) {
+            throw new StoreSetupException(
+                    "This user may not use all that " + SCRIPT + " has added to the schema " + table.schema() + ".",
+                    "Grant it SELECT, INSERT, UPDATE and DELETE on saga_turn_holders and saga_two_phase, and EXECUTE on saga_run.");
+        }
+    }
+
     private void distribute(Session session) {
         try {
             holds(session, "SELECT set_config('search_path', ?, true)", table.schema());
@@ -93,8 +109,12 @@ record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
         }
     }
 
+    /** A table that Citus only manages on the coordinator has no colocation. */
     private boolean isDistributed(Session session) throws SQLException {
-        return holds(session, "SELECT FROM pg_dist_partition WHERE logicalrelid = ?::regclass", table.name());
+        return holds(
+                session,
+                "SELECT FROM pg_dist_partition WHERE logicalrelid = ?::regclass AND colocationid <> 0",
+                table.name());
     }
 
     private <T> T inTransaction(Session.Work<T> work) throws SQLException {

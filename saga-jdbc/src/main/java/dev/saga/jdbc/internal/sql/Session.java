@@ -45,8 +45,8 @@ public final class Session {
         return query(dialect.forcingIndexes(), sql, args, reader);
     }
 
-    private <T> List<T> query(
-            List<String> settings, String sql, List<? extends @Nullable Object> args, Reader<T> reader)
+    /** The settings are statements that are sent before it, in its transaction. */
+    public <T> List<T> query(List<String> settings, String sql, List<? extends @Nullable Object> args, Reader<T> reader)
             throws SQLException {
         return send(settings, sql, args, statement -> {
             try (ResultSet results = statement.getResultSet()) {
@@ -57,6 +57,21 @@ public final class Session {
                 return rows;
             }
         });
+    }
+
+    /** Null on a connection of the application's. */
+    public @Nullable Timeouts timeouts() {
+        return timeouts;
+    }
+
+    /** The same connection without its pool's proxy, which would log the text of an error that breaks it. */
+    public Session unwrapped() throws SQLException {
+        Session direct = new Session(
+                connection.isWrapperFor(Connection.class) ? connection.unwrap(Connection.class) : connection,
+                dialect,
+                timeouts);
+        direct.inTransaction = inTransaction;
+        return direct;
     }
 
     public int update(String sql, List<? extends @Nullable Object> args) throws SQLException {

@@ -3,6 +3,8 @@
 
 -- Citus can create tables, their foreign keys and functions in one transaction only over one connection to each worker.
 SET LOCAL citus.multi_shard_modify_mode = 'sequential';
+-- It must not take charge of the new tables before it is told how.
+SET LOCAL citus.use_citus_managed_tables = off;
 -- It cannot lock the rows of a shard that has copies.
 SET LOCAL citus.shard_replication_factor = 1;
 -- Each poll asks every shard, and a batch costs least when many of its rows share one. So unless citus.shard_count has
@@ -16,7 +18,9 @@ ALTER TABLE saga_holds DROP CONSTRAINT saga_holds_saga_key_fkey;
 ALTER TABLE saga_turns DROP CONSTRAINT saga_turns_saga_key_fkey;
 
 -- A unique key must include the distribution column. The rebalancer needs a primary key to move a shard that is in use.
-ALTER TABLE sagas DROP CONSTRAINT sagas_pkey, DROP CONSTRAINT sagas_idempotency_key_key, ADD PRIMARY KEY (idempotency_key);
+ALTER TABLE sagas DROP CONSTRAINT sagas_pkey;
+ALTER TABLE sagas DROP CONSTRAINT sagas_idempotency_key_key;
+ALTER TABLE sagas ADD PRIMARY KEY (idempotency_key);
 CREATE INDEX sagas_id ON sagas (id);
 
 -- The sagas of one queue are on many shards, so the unique key that lets only one have the turn gets a table of its own.
@@ -51,7 +55,7 @@ SELECT citus_add_local_table_to_metadata('saga_two_phase');
 -- so a batch costs that worker one round trip and one commit. A row that is on another worker is still reached.
 -- A statement is a template for format() and its arguments. It leaves its "mark" if it meets a row, or with "lists"
 -- the values that it returns. It is left out unless the mark that it "needs" has been left. The answer is the marks.
-CREATE FUNCTION saga_run(route varchar, lock_wait text, statements json) RETURNS text[]
+CREATE FUNCTION saga_run(route varchar, table_wait text, row_wait text, statements json) RETURNS text[]
 LANGUAGE plpgsql SET search_path FROM CURRENT SET citus.function_opens_transaction_block = on AS $$
 DECLARE
     statement record;
@@ -59,11 +63,12 @@ DECLARE
     listed text;
     marks text[] := '{}';
 BEGIN
-    IF lock_wait IS NOT NULL THEN
-        -- The short wait is for rows. This waits for the table first, so that a lock on that counts as an outage.
+    IF table_wait IS NOT NULL THEN
+        -- The table is waited for first, and for longer, so that a lock on it counts as an outage.
+        PERFORM set_config('lock_timeout', table_wait, true);
         DELETE FROM sagas WHERE false;
         SET LOCAL citus.propagate_set_commands = 'local';
-        EXECUTE format('SET LOCAL lock_timeout = %L', lock_wait);
+        EXECUTE format('SET LOCAL lock_timeout = %L', coalesce(row_wait, table_wait));
     END IF;
     FOR statement IN
         SELECT * FROM json_to_recordset(statements) AS (template text, args text[], needs text, mark text, lists boolean)
@@ -84,4 +89,4 @@ BEGIN
     RETURN marks;
 END
 $$;
-SELECT create_distributed_function('saga_run(varchar, text, json)', 'route', colocate_with => 'sagas');
+SELECT create_distributed_function('saga_run(varchar, text, text, json)', 'route', colocate_with => 'sagas');
