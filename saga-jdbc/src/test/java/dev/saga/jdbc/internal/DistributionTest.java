@@ -119,15 +119,13 @@ class DistributionTest {
     }
 
     @Test
-    void tablesThatCitusManagesOnTheCoordinatorAreDistributedLikePlainOnes() {
+    void tablesThatCitusManagesOnTheCoordinatorAreNotTakenForDistributed() {
         connect(TestDatabase.CITUS);
         pool.setConnectionInitSql("SET citus.use_citus_managed_tables = on");
 
-        try (JdbcSagaStore store = TestStores.open(pool, null, DISTRIBUTED)) {
-            assertThat(get(store.checkpoint(step(stored(store, claimed()))))).isTrue();
-        }
+        TestStores.open(pool, null, TestStores.DEFAULTS).close();
 
-        assertThat(new CitusWorkers(database).shardsOf("sagas")).hasSizeGreaterThan(1);
+        assertRefused(DISTRIBUTED, "could not be distributed", "citus.use_citus_managed_tables");
     }
 
     @Test

@@ -158,6 +158,8 @@ class StoredSagasTest {
             OffsetDateTime time = OffsetDateTime.parse((String) value);
             return mysql ? time.toLocalDateTime() : time;
         }
-        return Set.of("id", "saga_id", "queue").contains(column) && !mysql ? UUID.fromString((String) value) : value;
+        return Set.of("id", "saga_id", "queue", "holder").contains(column) && !mysql
+                ? UUID.fromString((String) value)
+                : value;
     }
 }

@@ -100,8 +100,8 @@ record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
         } catch (SQLException e) {
             throw new StoreSetupException(
                     "The table " + table.name() + " could not be distributed: " + e.getMessage(),
-                    "Check that every worker is up, that citus_set_coordinator_host() has been called, and that this"
-                            + " user owns the tables of all of PostgreSQL's scripts. Or have " + SCRIPT
+                    "Check that every worker is up, that citus_set_coordinator_host() has been called, that the tables were made with citus.use_citus_managed_tables off, and that this"
+                            + " user owns those of all of PostgreSQL's scripts. Or have " + SCRIPT
                             + " of saga-jdbc's jar applied by hand.",
                     e);
         } catch (IOException e) {
