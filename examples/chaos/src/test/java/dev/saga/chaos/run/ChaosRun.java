@@ -34,7 +34,7 @@ final class ChaosRun {
     private static final int LARGE_STARTED_ON_NODES = 15;
 
     /** Its wave is stretched, so that orders keep coming while shards move. */
-    private static final int WAVES_PER_REBALANCE = 6;
+    private static final int WAVES_PER_REBALANCE = 3;
 
     private final Server server;
     private final List<Blow> blows;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saga.chaos.node.Plans;
 import dev.saga.chaos.rig.Freeze;
+import dev.saga.chaos.servers.Citus;
 import dev.saga.chaos.servers.Server;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,6 +25,9 @@ class ChaosTest {
     private static final int SAGAS_PER_ROUND = 3300;
     private static final Duration WAVE = Duration.ofSeconds(4);
 
+    /** Up to six servers of a cluster share the cores with the nodes. */
+    private static final Duration WAVE_ON_CITUS = Duration.ofSeconds(14);
+
     @Test
     void nothingIsLostDoubledOrLeftHalfDone() throws Exception {
         int sagas = Settings.number("chaos.sagas", FEWEST_SAGAS);
@@ -33,7 +37,12 @@ class ChaosTest {
         Report report;
         try (Server server = Server.named(Settings.DATABASE)) {
             Random random = new Random(Settings.SEED);
-            report = new ChaosRun(server, drawBlows(server, sagas, random), sagas, WAVE, random)
+            report = new ChaosRun(
+                            server,
+                            drawBlows(server, sagas, random),
+                            sagas,
+                            server instanceof Citus ? WAVE_ON_CITUS : WAVE,
+                            random)
                     .run(ChaosRun.Transport.HTTP);
         }
         System.out.println(report);

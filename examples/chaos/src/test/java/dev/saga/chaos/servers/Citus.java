@@ -35,8 +35,9 @@ public final class Citus extends PostgresFamily {
 
     @Override
     public void start() throws Exception {
-        String libraries =
-                Programs.run(new ProcessBuilder(Programs.find("pg_config").toString(), "--pkglibdir")).strip();
+        String libraries = Programs.run(
+                        new ProcessBuilder(Programs.find("pg_config").toString(), "--pkglibdir"))
+                .strip();
         assumeTrue(Files.exists(Path.of(libraries, "citus.so")), "Citus is not installed in " + libraries);
         create(coordinator);
         admin().queryForList("SELECT citus_set_coordinator_host('127.0.0.1', ?)", coordinator);
@@ -57,8 +58,8 @@ public final class Citus extends PostgresFamily {
     }
 
     /** Citus turns TLS on, and the proxies must read the protocol. */
-@Override
-public String url(List<Integer> at) {
+    @Override
+    public String url(List<Integer> at) {
         return urlOf(at.get(0)) + "?sslmode=disable&" + TestDatabase.DISTRIBUTED;
     }
 
