@@ -6,6 +6,7 @@ import static dev.saga.jdbc.internal.Rows.get;
 import static dev.saga.jdbc.internal.Rows.keyed;
 import static dev.saga.jdbc.internal.Rows.step;
 import static dev.saga.jdbc.internal.Rows.stored;
+import static dev.saga.jdbc.internal.Rows.together;
 import static dev.saga.jdbc.internal.Rows.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -146,6 +147,22 @@ class DistributionTest {
         TestStores.open(pool, null, DISTRIBUTED).close();
 
         assertThat(new CitusWorkers(database).shardsOf("sagas")).hasSize(5);
+    }
+
+    @Test
+    void applicationsInDifferentSchemasStartTogether() {
+        connect(TestDatabase.CITUS);
+        try (Database other = TestDatabase.CITUS.create()) {
+            List<Database> both = List.of(database, other);
+            both.forEach(each ->
+                    TestStores.open(each.pool(1), null, TestStores.DEFAULTS).close());
+
+            together(4, i -> TestStores.open(both.get(i % 2).pool(1), null, DISTRIBUTED))
+                    .forEach(JdbcSagaStore::close);
+
+            assertThat(both)
+                    .noneMatch(each -> new CitusWorkers(each).shardsOf("sagas").isEmpty());
+        }
     }
 
     private void connect(TestDatabase kind) {

@@ -94,7 +94,10 @@ public final class Database implements AutoCloseable {
     @Override
     public void close() {
         pools.forEach(HikariDataSource::close);
-        onServer(drop);
+        // Citus deadlocks when it drops two such schemas at once.
+        synchronized (TestDatabase.isDistributed(url) ? Database.class : this) {
+            onServer(drop);
+        }
     }
 
     private void onServer(String sql) {

@@ -58,9 +58,10 @@ record CitusTables(DataSource dataSource, Dialect dialect, SagaTable table) {
     /** Tables that have sagas are left alone: other nodes may be working on them without the property. */
     void requireDistributed(boolean mayChange) throws SQLException {
         inTransaction(session -> {
-            // Nodes that start together take turns. The next one's snapshot must be newer than its lock.
+            // Nodes that start together take turns, also for different schemas, or Citus deadlocks. The next one's
+            // snapshot must be newer than its lock.
             session.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
-            holds(session, "SELECT pg_advisory_xact_lock(hashtext(?))", table.name());
+            holds(session, "SELECT pg_advisory_xact_lock(hashtext(?))", SCRIPT);
             if (isDistributed(session)) {
                 requireScriptsFunction(session);
                 requireGrants(session);
