@@ -103,7 +103,8 @@ public final class Postgres implements Server {
     public int connections(String database) {
         String sql = """
                 select count(*) from pg_stat_activity
-                where datname = ? and backend_type = 'client backend' and application_name <> ?""";
+                where datname = ? and backend_type = 'client backend' and application_name <> ?
+                and application_name not like 'citus_internal%'""";
         return (int) number(sql, database, Database.OBSERVER);
     }
 
