@@ -1,7 +1,6 @@
 package dev.saga.jdbc.testing;
 
 import static org.junit.jupiter.api.Assumptions.abort;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.saga.jdbc.internal.JdbcSettings;
 import java.time.Duration;
@@ -10,8 +9,7 @@ import java.util.UUID;
 
 /**
  * The databases that tests run on. The system property {@code saga.test.<name>.url} names a server by a JDBC URL that
- * holds its user and password. H2 and PostgreSQL need none. {@code saga.test.only=<name>} skips the tests of the
- * others.
+ * holds its user and password. H2 and PostgreSQL need none.
  */
 public enum TestDatabase {
     H2,
@@ -27,8 +25,6 @@ public enum TestDatabase {
 
     /** Makes an empty schema or database. Without a server the test is skipped, or fails if CI is true. */
     public Database create() {
-        String only = System.getProperty("saga.test.only", name());
-        assumeTrue(only.strip().equalsIgnoreCase(name()), "saga.test.only is " + only);
         String name = "saga_" + UUID.randomUUID().toString().replace("-", "");
         return switch (this) {
             case H2 -> Database.inMemory(name);

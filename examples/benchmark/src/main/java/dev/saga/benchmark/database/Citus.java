@@ -41,12 +41,7 @@ public final class Citus implements Server {
 
     @Override
     public String describe() {
-        return "Citus "
-                + on(urls.get(0))
-                        .queryForObject(
-                                "select current_setting('citus.version') || ' with '"
-                                        + " || current_setting('citus.shard_count') || ' shards on '",
-                                String.class)
+        return "Citus " + on(urls.get(0)).queryForObject("show citus.version", String.class) + " on "
                 + servers.get(0).describe();
     }
 
