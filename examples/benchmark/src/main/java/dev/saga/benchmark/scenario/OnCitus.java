@@ -19,6 +19,7 @@ import dev.saga.benchmark.report.Table;
 import dev.saga.benchmark.report.Target;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -52,6 +53,12 @@ final class OnCitus {
 
         double sagas() {
             return sum(Totals::statements) / sample.statements();
+        }
+
+        DoubleSummaryStatistics workersPercentOfLog() {
+            return IntStream.range(1, servers.size())
+                    .mapToDouble(this::percentOfLog)
+                    .summaryStatistics();
         }
 
         double percentOfLog(int server) {
@@ -162,22 +169,10 @@ final class OnCitus {
                 Target.atMost(10));
         report.figure(
                 "On the least busy worker",
-                of(
-                        4,
-                        all -> IntStream.rangeClosed(1, 4)
-                                .mapToDouble(all::percentOfLog)
-                                .min()
-                                .orElseThrow()),
+                of(4, all -> all.workersPercentOfLog().getMin()),
                 Target.atLeast(20));
         report.figure(
-                "On the busiest worker",
-                of(
-                        4,
-                        all -> IntStream.rangeClosed(1, 4)
-                                .mapToDouble(all::percentOfLog)
-                                .max()
-                                .orElseThrow()),
-                Target.atMost(30));
+                "On the busiest worker", of(4, all -> all.workersPercentOfLog().getMax()), Target.atMost(30));
 
         report.section("Citus", cluster + ". Statements include those inside functions.", rounds.table("Database"));
         Table table =

@@ -7,7 +7,6 @@ import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.QueueTables;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
-import dev.saga.jdbc.internal.sql.StoreClock;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -48,14 +47,14 @@ final class CitusClaims implements Claims {
     private final SagaTable table;
     private final CitusSharding sharding;
     private final Dialect dialect;
-    private final StoreClock clock;
+
     private final CitusTurns turns;
 
-    CitusClaims(SagaTable table, CitusSharding sharding, Dialect dialect, StoreClock clock) {
+    CitusClaims(SagaTable table, CitusSharding sharding, Dialect dialect) {
         this.table = table;
         this.sharding = sharding;
         this.dialect = dialect;
-        this.clock = clock;
+
         this.turns = new CitusTurns(table.sides().queues().turns(), table.schema() + ".saga_turn_holders");
     }
 
@@ -135,7 +134,7 @@ final class CitusClaims implements Claims {
             Long token = claims.get(id);
             batch.add(LOCK + "ended_at IS NULL FOR UPDATE SKIP LOCKED", key, id, token)
                     .marks(id);
-            batch.add(TAKE, token, leaseEnd(lease), key).needing(id);
+            batch.add(TAKE, token, sharding.leaseEnd(lease), key).needing(id);
         });
     }
 
@@ -171,11 +170,6 @@ final class CitusClaims implements Claims {
                         List.of(),
                         row -> Instant.ofEpochMilli(row.getLong(1)))
                 .get(0);
-    }
-
-    /** By the coordinator's clock, which was read with the sagas' places. */
-    private Instant leaseEnd(Duration lease) {
-        return Instant.ofEpochMilli(clock.now() + lease.toMillis());
     }
 
     private static List<Candidate> read(Session session, String from, List<Object> args, int limit)
@@ -285,7 +279,8 @@ final class CitusClaims implements Claims {
                                 read.version(),
                                 dueBy)
                         .marks(id);
-                batch.add(TAKE, claim.token(), leaseEnd(claim.lease()), key).needing(id);
+                batch.add(TAKE, claim.token(), sharding.leaseEnd(claim.lease()), key)
+                        .needing(id);
                 if (dequeues) {
                     batch.add(DEQUEUE, key).needing(id);
                 }

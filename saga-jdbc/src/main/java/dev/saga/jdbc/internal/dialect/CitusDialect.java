@@ -42,11 +42,11 @@ final class CitusDialect extends PostgresDialect {
 
     @Override
     public Writes writes(SagaTable table) {
-        return new CitusWrites(table, sharding(table.schema()), clock);
+        return new CitusWrites(table, sharding(table.schema()));
     }
 
     @Override
     public Claims claims(SagaTable table) {
-        return new CitusClaims(table, sharding(table.schema()), this, clock);
+        return new CitusClaims(table, sharding(table.schema()), this);
     }
 }

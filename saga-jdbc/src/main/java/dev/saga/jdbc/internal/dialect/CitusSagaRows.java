@@ -4,10 +4,7 @@ import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.ScheduleColumns;
-import dev.saga.jdbc.internal.sql.StoreClock;
 import dev.saga.jdbc.internal.sql.Writes;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -21,7 +18,7 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The statements that insert and update sagas on Citus. They leave the ids of those that they write as marks. */
-record CitusSagaRows(SagaTable table, StoreClock clock) {
+record CitusSagaRows(SagaTable table, CitusSharding sharding) {
 
     /** Citus plans a statement about one key fastest. From so many rows on, one statement for all costs less. */
     private static final int WORTH_JOINING = 4;
@@ -83,7 +80,7 @@ record CitusSagaRows(SagaTable table, StoreClock clock) {
         List<@Nullable Object> values = new ArrayList<>();
         table.addValues(insert, values);
         if (insert.isClaimed()) {
-            values.set(values.size() - 1, leaseEnd(insert.lease()));
+            values.set(values.size() - 1, sharding.leaseEnd(insert.lease()));
         }
         return values;
     }
@@ -132,17 +129,12 @@ record CitusSagaRows(SagaTable table, StoreClock clock) {
         }
         ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
         if (schedule.lease() != null) {
-            columns.put("due_at", leaseEnd(schedule.lease()));
+            columns.put("due_at", sharding.leaseEnd(schedule.lease()));
         } else if (schedule.releases()) {
             columns.put("due_at", SagaTable.time(schedule.dueAt()));
             columns.put("ended_at", SagaTable.time(schedule.endedAt()));
             columns.put("declined_by", schedule.declinedByOrNull());
         }
         return columns;
-    }
-
-    /** By the coordinator's clock, which was read with the sagas' places. A worker's may differ. */
-    private Instant leaseEnd(Duration lease) {
-        return Instant.ofEpochMilli(clock.now() + lease.toMillis());
     }
 }

@@ -5,6 +5,8 @@ import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.Sharding;
 import dev.saga.jdbc.internal.sql.StoreClock;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -101,6 +103,11 @@ record CitusSharding(String schema, RecentKeys recent, CommitBarrier barrier, Di
             clock.observe(times.get(0), mark);
         }
         return places;
+    }
+
+    /** By the coordinator's clock, which {@link #placesOf} has just read. A worker's may differ. */
+    Instant leaseEnd(Duration lease) {
+        return Instant.ofEpochMilli(clock.now() + lease.toMillis());
     }
 
     private Map<String, String> readKeys(Session session, List<String> ids) throws SQLException {

@@ -6,7 +6,6 @@ import dev.saga.jdbc.internal.dialect.CitusSharding.Place;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.SideTables;
-import dev.saga.jdbc.internal.sql.StoreClock;
 import dev.saga.jdbc.internal.sql.Writes;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a batch on Citus as one call and one commit for each worker. Writes that move a saga in a queue of exclusive
@@ -31,10 +31,10 @@ final class CitusWrites implements Writes {
     private final CitusSagaRows rows;
     private final Precheck lockCheck = new Precheck();
 
-    CitusWrites(SagaTable table, CitusSharding sharding, StoreClock clock) {
+    CitusWrites(SagaTable table, CitusSharding sharding) {
         this.table = table;
         this.sharding = sharding;
-        this.rows = new CitusSagaRows(table, clock);
+        this.rows = new CitusSagaRows(table, sharding);
     }
 
     @Override
@@ -45,16 +45,7 @@ final class CitusWrites implements Writes {
                 write(session, someInserts, someUpdates, lockWait, places);
         return idsOf(inserts, updates)
                 .collect(Collectors.groupingBy(
-                        id -> {
-                            Place place = places.get(id);
-                            return place == null
-                                            || sides.getOrDefault(id, SideRows.NONE)
-                                                            .turn()
-                                                    != null
-                                    ? COORDINATOR
-                                    : place.worker();
-                        },
-                        Collectors.toSet()))
+                        id -> serverFor(places.get(id), sides.getOrDefault(id, SideRows.NONE)), Collectors.toSet()))
                 .values()
                 .stream()
                 .map(ids -> new Part(ids, located))
@@ -106,7 +97,7 @@ final class CitusWrites implements Writes {
         Map<String, SideRows> sides = Writes.sideRowsOf(inserts, updates);
         sides.forEach((id, side) -> CitusSideRows.add(batch, id, id, side));
         String lockTimeout = PostgresWrites.lockTimeout(lockWait);
-        Set<String> written = sides.values().stream().anyMatch(side -> side.turn() != null)
+        Set<String> written = sides.values().stream().anyMatch(CitusWrites::needsCoordinator)
                 ? batch.runOnCoordinator(session, lockTimeout)
                 : batch.runAt(session, any.key(), lockTimeout);
         idsOf(inserts, List.of()).filter(written::contains).forEach(result.inserted()::add);
@@ -152,6 +143,14 @@ final class CitusWrites implements Writes {
             keys.put(insert.row().id(), insert.row().key());
         }
         return sharding.placesOf(session, keys);
+    }
+
+    private static int serverFor(@Nullable Place place, SideRows side) {
+        return place == null || needsCoordinator(side) ? COORDINATOR : place.worker();
+    }
+
+    private static boolean needsCoordinator(SideRows side) {
+        return side.turn() != null;
     }
 
     private static Stream<String> idsOf(List<NewRow> inserts, List<Update> updates) {
