@@ -126,6 +126,13 @@ public final class Postgres implements Server {
         return String.join("\n", jdbc.query(sql, (row, n) -> row.getString(1), database));
     }
 
+    /** The running total of the time in which the database's statements were executed. */
+    public double executionMillis(String database) {
+        return tracksStatements
+                ? number("select coalesce(sum(total_exec_time), 0)" + OF_DATABASE, database)
+                : Double.NaN;
+    }
+
     /** The statements that clients have sent, without those inside functions. It needs PostgreSQL 14. */
     double sentStatements(String database) {
         return tracksStatements

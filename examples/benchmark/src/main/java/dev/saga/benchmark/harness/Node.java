@@ -66,13 +66,17 @@ public final class Node implements Closeable {
         double seconds = bench.options().seconds;
         String countSagas = work.posts()
                 ? "select count(*) from postings"
-                : work.awaits() ? contender.countCompleted() : "select count(*) from sagas";
+                : work.awaits() ? contender.countCompleted(work) : "select count(*) from sagas";
         long sagasBefore = database.count(countSagas);
         Counters before = database.counters();
         process.send(new Request(new Load(work, clients, seconds, Long.MAX_VALUE), false));
         Bench.pause(seconds * 0.9);
         int connections = server.connections(database.name());
         Outcome outcome = process.receive(Outcome.class);
+        if (contender == Contender.DBOS && work == Work.QUICK_CALL) {
+            // Its clients do not wait for the last write.
+            Bench.pause(1);
+        }
         Counters after = database.counters();
 
         long stored = database.count(countSagas) - sagasBefore;

@@ -22,10 +22,10 @@ public enum Contender {
     }
 
     /** SQL that counts the sagas whose every step is on record. */
-    public String countCompleted() {
+    public String countCompleted(Work work) {
         return switch (this) {
             case SAGA, SAGA_METRICS -> "select count(*) from sagas where status = 'COMPLETED'";
-            case DBOS -> DbosDriver.COUNT_COMPLETED;
+            case DBOS -> DbosDriver.countCompleted(work);
             case DB_SCHEDULER -> DbSchedulerDriver.COUNT_COMPLETED;
             case FLOOR -> FloorDriver.COUNT_COMPLETED;
         };

@@ -42,7 +42,7 @@ public final class NodeMain {
     private static Driver start(Setup setup) {
         return switch (setup.contender()) {
             case SAGA, SAGA_METRICS -> new SagaDriver(setup);
-            case DBOS -> new DbosDriver(pool(setup));
+            case DBOS -> new DbosDriver(pool(setup), setup.properties());
             case DB_SCHEDULER -> new DbSchedulerDriver(pool(setup));
             case FLOOR -> new FloorDriver(pool(setup));
         };

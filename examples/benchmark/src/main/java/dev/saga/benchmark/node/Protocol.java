@@ -20,7 +20,7 @@ public final class Protocol {
      * The first line. The node answers with its {@link Vitals} once it is ready.
      *
      * @param connections the most that the node may open, in all its pools
-     * @param properties Spring properties, for this library only
+     * @param properties Spring properties for this library, and those that {@link DbosDriver} names
      */
     public record Setup(Contender contender, String url, int connections, Map<String, String> properties) {}
 

@@ -80,6 +80,7 @@ final class SagaDriver implements Driver {
             case THREE_STEPS -> start(ThreeSteps.class, Order.fresh());
             case IN_TRANSACTION ->
                 Objects.requireNonNull(transaction.execute(status -> start(ThreeSteps.class, Order.fresh())));
+            case TEN_STARTS_ONE_REPEATED -> nineAndARepeat();
             case LABELLED -> start(LabelledSaga.class, Order.fresh());
             case FIND_BY_LABEL -> findByLabel();
             case AWAIT_ASYNC -> awaitAsync(start(Waiting.class, Order.fresh()));
@@ -87,8 +88,10 @@ final class SagaDriver implements Driver {
             case HUNDRED_STEPS -> start(HundredSteps.class, Order.fresh());
             case CONTEXT_10_KB -> start(ThreeSteps.class, Order.fresh(note10Kb));
             case CONTEXT_100_KB -> start(ThreeSteps.class, Order.fresh(note100Kb));
+            case ITEMS_20 -> start(ShapedSagas.Items.class, new Batch(20));
             case ITEMS_100 -> start(ShapedSagas.Items.class, new Batch(100));
             case ITEMS_1000 -> start(ShapedSagas.Items.class, new Batch(1_000));
+            case CHILDREN_100 -> start(ShapedSagas.Parent.class, new Batch(100));
             case CHILDREN_1000 -> start(ShapedSagas.Parent.class, new Batch(1_000));
             case CHILDREN_10000 -> start(ShapedSagas.Parent.class, new Batch(10_000));
             case ROUNDS_10 -> start(ShapedSagas.QuickPoll.class, new Batch(10));
@@ -107,16 +110,32 @@ final class SagaDriver implements Driver {
             case START_WAITING -> start(Waiting.class, Order.fresh());
             case REPEAT -> sagas.start(ThreeSteps.class, Order.fresh(), usedKeys.any());
         };
-        if (execution.idempotent() != (work == Work.REPEAT)) {
+        if (execution.idempotent() != (work == Work.REPEAT || work == Work.TEN_STARTS_ONE_REPEATED)) {
             throw new IllegalStateException(work + " returned idempotent() == " + execution.idempotent());
         }
         if (work.awaits()) {
-            SagaStatus status =
-                    sagas.await(execution.sagaId(), Duration.ofMinutes(5)).status();
-            if (status != SagaStatus.COMPLETED) {
-                throw new IllegalStateException("Saga " + execution.sagaId() + " is " + status);
-            }
+            awaitCompleted(execution);
         }
+    }
+
+    private SagaExecution awaitCompleted(SagaExecution saga) {
+        SagaStatus status = sagas.await(saga.sagaId(), Duration.ofMinutes(5)).status();
+        if (status != SagaStatus.COMPLETED) {
+            throw new IllegalStateException("Saga " + saga.sagaId() + " is " + status);
+        }
+        return saga;
+    }
+
+    /** Returns the repeat. */
+    private SagaExecution nineAndARepeat() {
+        for (int i = 0; i < 8; i++) {
+            awaitCompleted(start(ThreeSteps.class, Order.fresh()));
+        }
+        Order order = Order.fresh();
+        return sagas.start(
+                ThreeSteps.class,
+                order,
+                awaitCompleted(start(ThreeSteps.class, order)).key());
     }
 
     private <C> SagaExecution start(Class<? extends SagaDefinition<C>> saga, C context) {

@@ -21,8 +21,8 @@ public final class ShapedSagas {
     /** How many children each parent of {@link Work#START_PARENT} waits for. */
     public static final int SIGNALLED_CHILDREN = 10;
 
-    /** The number of items, children or rounds. */
-    record Batch(int size) {
+    /** The number of items, children or rounds. Public, as a line is, because DBOS reaches it by reflection. */
+    public record Batch(int size) {
         List<Line> lines() {
             return IntStream.range(0, size)
                     .mapToObj(i -> new Line(Order.freshKey(), 4990))
@@ -30,7 +30,8 @@ public final class ShapedSagas {
         }
     }
 
-    record Line(String id, long amountInCents) {}
+    /** An item, or the context of a child. */
+    public record Line(String id, long amountInCents) {}
 
     /** When the last child ran its last step, and how much later its parent ran the next. */
     record Timing(long finishedAt, long delayMillis) {}

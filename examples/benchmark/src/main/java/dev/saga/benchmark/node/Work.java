@@ -1,12 +1,17 @@
 package dev.saga.benchmark.node;
 
-/** What a client does, again and again. The peers and the floor know only {@link #THREE_STEPS}. */
+/**
+ * What a client does, again and again. The peers and the floor know {@link #THREE_STEPS}; DBOS also knows {@link
+ * #ITEMS_20}, {@link #CHILDREN_100} and {@link #QUICK_CALL}.
+ */
 public enum Work {
     /** Starts a saga of three no-op steps under a fresh key, and awaits it. */
     THREE_STEPS,
     /** The same, with the start inside a transaction of the client's. */
     IN_TRANSACTION,
-    /** The same with one label. */
+    /** Nine of {@link #THREE_STEPS}, and then the last of them again, as a client's retry. */
+    TEN_STARTS_ONE_REPEATED,
+    /** {@link #THREE_STEPS} with one label. */
     LABELLED,
     /** Finds a stored saga by its label. */
     FIND_BY_LABEL,
@@ -14,8 +19,10 @@ public enum Work {
     HUNDRED_STEPS,
     CONTEXT_10_KB,
     CONTEXT_100_KB,
+    ITEMS_20,
     ITEMS_100,
     ITEMS_1000,
+    CHILDREN_100,
     CHILDREN_1000,
     CHILDREN_10000,
     ROUNDS_10,
@@ -36,7 +43,7 @@ public enum Work {
     AWAIT_ASYNC,
     /** Three no-op steps that call a participant without limits. */
     THREE_CALLS,
-    /** One no-op step that calls a participant of its own, with which a node warms up for limits. */
+    /** One no-op step that calls a participant of its own. */
     QUICK_CALL,
     /** Three no-op steps, exclusive by a value that no other saga has. */
     EXCLUSIVE,
@@ -78,6 +85,8 @@ public enum Work {
     public int rows() {
         return switch (this) {
             case REPEAT, GUARDED_REPEAT, SIGNAL_CHILDREN, FIND_BY_LABEL -> 0;
+            case TEN_STARTS_ONE_REPEATED -> 9;
+            case CHILDREN_100 -> 1 + 100;
             case CHILDREN_1000 -> 1 + 1_000;
             case CHILDREN_10000 -> 1 + 10_000;
             default -> 1;

@@ -20,6 +20,11 @@ public record Spread(double median, double min, double max) {
         return new Spread(figure, figure, figure);
     }
 
+    /** For a positive factor. */
+    public Spread times(double factor) {
+        return new Spread(median * factor, min * factor, max * factor);
+    }
+
     @Override
     public String toString() {
         String range = min < max ? " (" + Figures.format(min) + " to " + Figures.format(max) + ")" : "";

@@ -59,10 +59,10 @@ final class Compare {
     private static void reportTargets(Report report, Rounds<Entry> rounds) {
         for (Contender ours : List.of(Contender.SAGA, Contender.SAGA_METRICS)) {
             Judge judge = new Judge(report, rounds, ours);
-            judge.throughput(Contender.DBOS, 32, Target.atLeast(5).aimingFor(6.5));
-            judge.throughput(Contender.DBOS, 256, Target.atLeast(9).aimingFor(12));
+            judge.throughput(Contender.DBOS, 32, Target.atLeast(6).aimingFor(7.5));
+            judge.throughput(Contender.DBOS, 256, Target.atLeast(12).aimingFor(15));
             judge.throughput(Contender.DB_SCHEDULER, 32, Target.atLeast(2.5).aimingFor(3));
-            judge.throughput(Contender.FLOOR, 32, Target.NONE.aimingFor(0.85));
+            judge.throughput(Contender.FLOOR, 32, Target.NONE.aimingFor(0.9));
             judge.throughput(Contender.FLOOR, 256, Target.NONE.aimingFor(0.85));
             judge.figure(
                     "p50 against DBOS Transact, 1 client",

@@ -38,7 +38,8 @@ final class Drain {
                     bench.progress("tenth " + tenth + ": " + Figures.format(rates[tenth - 1]) + "/s");
                 }
                 Bench.await(
-                        "every saga to be COMPLETED", () -> database.count(Contender.SAGA.countCompleted()) == sagas);
+                        "every saga to be COMPLETED",
+                        () -> database.count(Contender.SAGA.countCompleted(Work.THREE_STEPS)) == sagas);
                 bench.report()
                         .figure(
                                 "Drain: last steps that ran twice",

@@ -44,8 +44,19 @@ final class OnMySql {
                 String base = name("PostgreSQL", clients);
                 Spread throughput = rounds.ratio(name(server.product(), clients), base, Sample::rate);
                 bench.report()
-                        .figure("Throughput on " + server.product() + " against " + base, throughput, Target.NONE);
+                        .figure(
+                                "Throughput on " + server.product() + " against " + base,
+                                throughput,
+                                clients == 32 ? Target.atLeast(0.65).aimingFor(0.8) : Target.NONE);
             }
+            // The idle workers' polls add a fraction.
+            double lone = Math.rint(
+                    rounds.of(name(server.product(), 1), Sample::statements).median());
+            bench.report()
+                    .figure(
+                            "Statements for a lone saga on " + server.product(),
+                            lone,
+                            Target.atMost(6).aimingFor(4));
             bench.report()
                     .section(
                             server.product(),

@@ -43,7 +43,7 @@ final class ScaleOut {
                 }
                 one = rate(bench, database, List.of(first));
             }
-            if (database.count(Contender.SAGA.countCompleted()) == backlog) {
+            if (database.count(Contender.SAGA.countCompleted(Work.THREE_STEPS)) == backlog) {
                 throw new IllegalStateException("The backlog ran out before the last measurement");
             }
         }
@@ -62,11 +62,11 @@ final class ScaleOut {
         double[] rates = new double[bench.options().rounds];
         for (int round = 0; round < rates.length; round++) {
             long began = System.nanoTime();
-            long before = database.count(Contender.SAGA.countCompleted());
+            long before = database.count(Contender.SAGA.countCompleted(Work.THREE_STEPS));
             Bench.pause(bench.options().seconds);
             // Each count sees the table as it was when the count began.
             double seconds = (System.nanoTime() - began) / 1e9;
-            rates[round] = (database.count(Contender.SAGA.countCompleted()) - before) / seconds;
+            rates[round] = (database.count(Contender.SAGA.countCompleted(Work.THREE_STEPS)) - before) / seconds;
             bench.progress(nodes.size() + " running: " + Figures.format(rates[round]) + "/s");
         }
         for (Node node : nodes) {

@@ -9,7 +9,11 @@ import java.util.Locale;
 public enum Scenario {
     COMPARE,
     RELEASE,
+    COMPARE_ITEMS,
+    COMPARE_CHILDREN,
+    COMPARE_LIMIT,
     REPEATED_KEY,
+    RETRIES,
     LARGE_TABLE,
     DRAIN,
     SCALE_OUT,
@@ -28,6 +32,7 @@ public enum Scenario {
     TRANSACTIONS,
     DELAY,
     SNAPSHOT,
+    IDLE_SNAPSHOT,
     MYSQL,
     CITUS;
 
@@ -36,6 +41,10 @@ public enum Scenario {
         switch (this) {
             case COMPARE -> Compare.run(bench);
             case RELEASE -> AgainstRelease.run(bench);
+            case COMPARE_ITEMS -> CompareShapes.items(bench);
+            case COMPARE_CHILDREN -> CompareShapes.children(bench);
+            case COMPARE_LIMIT -> CompareShapes.limit(bench);
+            case RETRIES -> Retries.run(bench);
             case REPEATED_KEY -> RepeatedKey.run(bench);
             case LARGE_TABLE -> LargeTable.run(bench);
             case DRAIN -> Drain.run(bench);
@@ -55,6 +64,7 @@ public enum Scenario {
             case TRANSACTIONS -> Transactions.run(bench);
             case DELAY -> Delay.run(bench);
             case SNAPSHOT -> Snapshot.run(bench);
+            case IDLE_SNAPSHOT -> IdleUnderSnapshot.run(bench);
             case MYSQL -> OnMySql.run(bench);
             case CITUS -> OnCitus.run(bench);
         }
