@@ -46,6 +46,20 @@ class CallersTransactionTest extends EachDatabase {
     }
 
     @Test
+    void aSagaThatIsCancelledInTheTransactionOfItsStartRunsNoStep() {
+        Order order = Order.of(5);
+
+        SagaExecution saga = node.transaction().execute(status -> {
+            SagaExecution started = node.begin(order);
+            node.sagas().cancel(started.sagaId(), "changed my mind");
+            return started;
+        });
+
+        assertThat(node.endOf(saga)).isEqualTo(COMPENSATED);
+        assertThat(ledger.of(order.id())).isEmpty();
+    }
+
+    @Test
     void aUsedKeyDoesNotSpoilTheTransaction() {
         Order order = Order.of(5);
         SagaExecution first = node.begin(order);

@@ -35,10 +35,7 @@ public final class Machine {
 
     private Machine() {}
 
-    /**
-     * A new saga. Its first attempts are on record already if a worker is ready and none of the user's functions stands
-     * before them, which saves a write.
-     */
+    /** A new saga, none of whose attempts has begun. */
     public static SagaState start(
             BoundDefinition<?> definition,
             String context,
@@ -47,7 +44,6 @@ public final class Machine {
             long now,
             long deadline,
             @Nullable Turn turn,
-            @Nullable Gate ofWorker,
             Errand.@Nullable Start asChild) {
         SagaState state = new SagaState(definition.shape(), context, now);
         if (asChild != null) {
@@ -59,13 +55,20 @@ public final class Machine {
         state.captured = captured;
         state.turn = turn;
         state.childTurnNames = asChild == null ? definition.childTurnNames() : asChild.childTurnNames();
-        if (ofWorker == null
-                || (turn != null && turn.isPending())
+        return state;
+    }
+
+    /**
+     * A new saga for which a worker is ready. Its first attempts have begun, unless one of the user's functions stands
+     * before them. That saves a write.
+     */
+    public static SagaState begin(SagaState started, BoundDefinition<?> definition, Gate gate, long now) {
+        if ((started.turn != null && started.turn.isPending())
                 || !definition.beginsWithPlainActions()
-                || (deadline != 0 && deadline <= now)) {
-            return state;
+                || (started.deadline != 0 && started.deadline <= now)) {
+            return started;
         }
-        return advance(state, definition, Map.of(), Admission.ALL, now, () -> 0, FunctionRunner.DIRECT, ofWorker)
+        return advance(started, definition, Map.of(), Admission.ALL, now, () -> 0, FunctionRunner.DIRECT, gate)
                 .state();
     }
 

@@ -280,6 +280,8 @@ public final class InMemoryStore implements SagaStore {
         SagaRow next = row.after(update);
         if (update.schedule() instanceof Schedule.Renew renew) {
             next = leased(next, next.claim(), renew.lease());
+        } else if (update.schedule() instanceof Schedule.Take take) {
+            next = leased(next, take.token(), take.lease());
         } else if (update.schedule() instanceof Schedule.Release release && release.declinedBy() != 0) {
             declinedBy.put(row.id(), release.declinedBy());
         } else if (!(update.schedule() instanceof Schedule.Keep)) {

@@ -34,7 +34,7 @@ public record SagaRow(
 
     public static final long UNCLAIMED = 0;
 
-    /** The row once the update is applied, but for a renewed lease, which only the store's clock can tell. */
+    /** The row once the update is applied, but for a new lease, which only the store's clock can tell. */
     public SagaRow after(Update update) {
         SagaRow next = new SagaRow(
                 id,
@@ -47,7 +47,7 @@ public record SagaRow(
                 Objects.requireNonNullElse(update.context(), context),
                 update.state(),
                 version + 1,
-                claim,
+                update.claimAfter(),
                 dueAt,
                 startedAt,
                 endedAt);

@@ -59,7 +59,8 @@ public interface SagaStore {
     }
 
     /**
-     * Writes a worker's progress. A failed connection is reported, not retried: the engine must know of outages.
+     * Writes an update that was made from a row which is not locked, such as a worker's progress. A failed connection
+     * is reported, not retried: the engine must know of outages.
      *
      * @return true once it is durable; false if the claim or the version differs, or an open transaction holds the row
      */
@@ -122,6 +123,15 @@ public interface SagaStore {
 
     /** Reads the row that has exactly this key; <i>joins</i> where it can. */
     CompletableFuture<Optional<SagaRow>> findByKey(String key);
+
+    /** Reads the rows that have these keys, for a worker. */
+    default CompletableFuture<List<SagaRow>> findByKeys(List<String> keys) {
+        List<CompletableFuture<Optional<SagaRow>>> reads =
+                keys.stream().map(this::findByKey).toList();
+        return CompletableFuture.allOf(reads.toArray(CompletableFuture<?>[]::new))
+                .thenApply(all ->
+                        reads.stream().flatMap(read -> read.join().stream()).toList());
+    }
 
     /** The newest rows that have this label, by falling id; <i>joins</i> where it can. Their contexts may be empty. */
     CompletableFuture<List<SagaRow>> findByLabel(String label, String value, int limit);

@@ -11,6 +11,9 @@ public sealed interface Schedule {
     /** Keeps the claim, and lets its lease end this long after the store's present time. */
     record Renew(Duration lease) implements Schedule {}
 
+    /** Claims a saga that has no claim, for a lease from the store's present time. */
+    record Take(long token, Duration lease) implements Schedule {}
+
     /**
      * Gives up the claim.
      *

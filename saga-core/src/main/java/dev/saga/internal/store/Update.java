@@ -44,6 +44,14 @@ public record Update(
         this(id, claim, version, status, state, context, schedule, SideRows.NONE);
     }
 
+    /** The row's claim once this is applied. */
+    public long claimAfter() {
+        if (schedule instanceof Schedule.Take take) {
+            return take.token();
+        }
+        return schedule instanceof Schedule.Keep || schedule instanceof Schedule.Renew ? claim : SagaRow.UNCLAIMED;
+    }
+
     public Update with(SideRows other) {
         return new Update(id, claim, version, status, state, context, schedule, other, trace);
     }

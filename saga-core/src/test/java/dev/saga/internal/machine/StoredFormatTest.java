@@ -240,8 +240,7 @@ class StoredFormatTest {
                             Gate.OPEN)
                     .state();
         } else if (dice == 2 && state.history.entries.isEmpty()) {
-            walk.state =
-                    Machine.start(walk.definition, state.context, Map.of(), Map.of(), walk.now, 0, null, null, null);
+            walk.state = Machine.start(walk.definition, state.context, Map.of(), Map.of(), walk.now, 0, null, null);
         } else if (dice < 12) {
             walk.signal(signals.get(random.nextInt(signals.size())), "r".repeat(dice));
         } else if (!state.incidents().isEmpty()) {

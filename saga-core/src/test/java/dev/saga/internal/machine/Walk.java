@@ -24,8 +24,9 @@ final class Walk {
                 new Contexts(JacksonSerializer.defaults(), Contexts.DEFAULT_MAX_BYTES),
                 type -> model,
                 false);
-        state = Machine.start(
-                definition, "\"c\"", Map.of(), Map.of(), now, definition.deadline("c", now), null, Gate.OPEN, null);
+        SagaState started =
+                Machine.start(definition, "\"c\"", Map.of(), Map.of(), now, definition.deadline("c", now), null, null);
+        state = Machine.begin(started, definition, Gate.OPEN, now);
     }
 
     static Saga.Builder<String> saga() {

@@ -151,7 +151,14 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
 
     @Override
     public void afterCommit(Runnable task) {
-        transactions.forWrite().ifPresentOrElse(transaction -> transaction.afterCommit(task), task);
+        transactions
+                .forWrite()
+                .ifPresentOrElse(
+                        transaction -> transaction.afterCommit(() -> {
+                            claims.callerCommitted();
+                            task.run();
+                        }),
+                        task);
     }
 
     @Override
@@ -231,6 +238,11 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     }
 
     @Override
+    public CompletableFuture<List<SagaRow>> findByKeys(List<String> keys) {
+        return readInParts(keys, part -> sessions.reload(session -> table.findByKeys(session, part)));
+    }
+
+    @Override
     public CompletableFuture<Optional<SagaRow>> findCommitted(String id) {
         return Futures.call(() ->
                 SagaTable.parseId(id).flatMap(uuid -> sessions.read(session -> table.find(session, uuid))));
@@ -258,14 +270,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     public CompletableFuture<List<SagaRow>> findAll(Collection<String> ids, boolean onlySettled) {
         List<UUID> all =
                 ids.stream().flatMap(id -> SagaTable.parseId(id).stream()).toList();
-        return Futures.call(() -> {
-            List<SagaRow> rows = new ArrayList<>();
-            for (int from = 0; from < all.size(); from += IDS_PER_STATEMENT) {
-                List<UUID> part = all.subList(from, Math.min(from + IDS_PER_STATEMENT, all.size()));
-                rows.addAll(sessions.read(session -> table.findAll(session, part, onlySettled)));
-            }
-            return rows;
-        });
+        return readInParts(all, part -> sessions.read(session -> table.findAll(session, part, onlySettled)));
     }
 
     /**
@@ -369,6 +374,17 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         }
         Optional<T> seen = transaction.run(work);
         return seen.isEmpty() && transaction.mayMissCommits() ? sessions.read(work) : seen;
+    }
+
+    private static <T> CompletableFuture<List<SagaRow>> readInParts(
+            List<T> all, Function<List<T>, List<SagaRow>> read) {
+        return Futures.call(() -> {
+            List<SagaRow> rows = new ArrayList<>();
+            for (int from = 0; from < all.size(); from += IDS_PER_STATEMENT) {
+                rows.addAll(read.apply(all.subList(from, Math.min(from + IDS_PER_STATEMENT, all.size()))));
+            }
+            return rows;
+        });
     }
 
     private CompletableFuture<List<SagaRow>> take(Session.Work<List<Claims.Taken>> work) {

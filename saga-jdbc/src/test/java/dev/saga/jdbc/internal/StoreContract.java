@@ -158,6 +158,40 @@ abstract class StoreContract {
     }
 
     @Test
+    void aCheckpointMayClaimARowThatNobodyHas() {
+        SagaRow row = stored(store, due(unique(), PAST));
+        long before = store.now();
+
+        List<Boolean> taken =
+                together(8, i -> get(store.checkpoint(update(row, EXECUTING, new Schedule.Take(TOKEN + i, HOUR)))));
+
+        assertThat(taken).containsOnlyOnce(true);
+        assertThat(reread(store, row).claim()).isEqualTo(TOKEN + taken.indexOf(true));
+        assertLeasedSince(reread(store, row), before, HOUR);
+    }
+
+    @Test
+    void aCheckpointCannotClaimARowThatAPollHasTaken() {
+        SagaRow row = stored(store, due(unique(), PAST));
+        get(store.claim(claim(row.name(), 1)));
+
+        assertThat(get(store.checkpoint(update(row, EXECUTING, new Schedule.Take(7, HOUR)))))
+                .isFalse();
+        assertThat(reread(store, row).claim()).isEqualTo(TOKEN);
+    }
+
+    @Test
+    void findsTheRowsOfManyKeys() {
+        List<SagaRow> rows = IntStream.range(0, 3)
+                .mapToObj(i -> stored(store, keyed(unique())))
+                .toList();
+        List<String> keys = new ArrayList<>(rows.stream().map(SagaRow::key).toList());
+        IntStream.range(0, 4_100).forEach(i -> keys.add(1, "no " + i));
+
+        assertThat(get(store.findByKeys(keys))).containsExactlyInAnyOrderElementsOf(rows);
+    }
+
+    @Test
     void aCheckpointIsFencedByClaimAndVersion() {
         SagaRow row = stored(store, claimed());
         Schedule keep = new Schedule.Keep();

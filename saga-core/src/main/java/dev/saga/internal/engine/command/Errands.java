@@ -17,8 +17,11 @@ import dev.saga.internal.machine.ParentLink;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.support.Futures;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Does the errands between sagas. Each is one write to the other saga's row, and harmless to repeat. */
@@ -30,12 +33,15 @@ public final class Errands implements ErrandRun.Courier {
     private final TurnKeeper turns;
     private final Batches<Errand.Report, Optional<Boolean>> reports;
 
+    private final Batches<String, Map<String, SagaRow>> childReads;
+
     public Errands(Starts starts, SagaUpdates updates, TurnKeeper turns, Observers observers) {
         this.turns = turns;
         this.starts = starts;
         this.updates = updates;
         this.observers = observers;
         this.reports = new Batches<>(starts.platform(), starts.lease(), this::store);
+        this.childReads = new Batches<>(starts.platform(), starts.lease(), (parentId, keys) -> byKey(keys));
     }
 
     @Override
@@ -44,8 +50,7 @@ public final class Errands implements ErrandRun.Courier {
             return start(start, RowDecisions.without(sender));
         }
         if (errand instanceof Errand.Tell tell) {
-            return starts.findOrForestall(tell)
-                    .thenComposeAsync(child -> tell(child, tell.order()), starts.platform()::execute);
+            return childOf(tell).thenComposeAsync(child -> tell(child, tell.order()), starts.platform()::execute);
         }
         if (errand instanceof Errand.WakeNext wake) {
             return turns.wakeFirst(wake.queue()).thenApply(woken -> new Outcome.Answered(null));
@@ -56,7 +61,7 @@ public final class Errands implements ErrandRun.Courier {
 
     /** Does the errands of a saga that is about to be abandoned, and whose row is too damaged to do them itself. */
     public void abandonRelatives(String key, List<SagaRow> children) {
-        children.forEach(child -> Futures.join(tell(child, Errand.Order.ABANDON)));
+        children.forEach(child -> Futures.join(updates.apply(child.id(), obeying(Errand.Order.ABANDON))));
         ParentLink.ofKey(key)
                 .ifPresent(link -> Futures.join(
                         store(link.sagaId(), List.of(new Errand.Report(link, ChildReport.of(SagaStatus.ABANDONED))))));
@@ -84,22 +89,32 @@ public final class Errands implements ErrandRun.Courier {
         }
     }
 
+    /** A parent gives many orders at once, so they share a read. */
+    private CompletableFuture<SagaRow> childOf(Errand.Tell order) {
+        String key = order.link().childKey();
+        return childReads.send(order.link().sagaId(), key).thenCompose(children -> {
+            SagaRow child = children.get(key);
+            return child == null ? starts.forestall(order) : CompletableFuture.completedFuture(child);
+        });
+    }
+
+    private CompletableFuture<Map<String, SagaRow>> byKey(List<String> keys) {
+        return starts.store()
+                .findByKeys(keys)
+                .thenApply(rows ->
+                        rows.stream().collect(Collectors.toMap(SagaRow::key, row -> row, (first, again) -> first)));
+    }
+
     private CompletableFuture<Outcome> tell(SagaRow child, Errand.Order order) {
-        return updates.<Outcome>apply(
-                        child.id(),
-                        (row, now) -> row.status().isEnded()
-                                ? new SagaUpdates.Decision<>(
-                                        new Outcome.Answered(ChildReport.of(row.status())), null, null)
-                                : SagaUpdates.Decision.of(
-                                        row,
-                                        Machine.tell(
-                                                starts.definitions()
-                                                        .require(row)
-                                                        .state(),
-                                                order,
-                                                now),
-                                        now))
+        return updates.applyToRead(child, obeying(order), starts.platform()::execute)
                 .thenApply(outcome -> outcome.orElseThrow(() -> Ids.notFound(child.id())));
+    }
+
+    private BiFunction<SagaRow, Long, SagaUpdates.Decision<Outcome>> obeying(Errand.Order order) {
+        return (row, now) -> row.status().isEnded()
+                ? new SagaUpdates.Decision<>(new Outcome.Answered(ChildReport.of(row.status())), null, null)
+                : SagaUpdates.Decision.of(
+                        row, Machine.tell(starts.definitions().require(row).state(), order, now), now);
     }
 
     /** A parent that has ended or is gone has no use for reports. */

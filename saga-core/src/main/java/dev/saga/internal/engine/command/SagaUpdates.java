@@ -14,6 +14,7 @@ import dev.saga.internal.store.Update;
 import dev.saga.internal.support.Futures;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -63,6 +64,23 @@ public record SagaUpdates(SagaStore store, ProgressNotifier notifier, Supplier<O
     /** The same, on a row that may come without its context; see {@link SagaStore#modifyState}. */
     <T> CompletableFuture<Optional<T>> applyToState(String sagaId, BiFunction<SagaRow, Long, Decision<T>> decider) {
         return apply(store::modifyState, sagaId, decider);
+    }
+
+    /** The same for a worker that has just read the row. It is read again only if it has changed, or is locked. */
+    <T> CompletableFuture<Optional<T>> applyToRead(
+            SagaRow row, BiFunction<SagaRow, Long, Decision<T>> decider, Executor forReading) {
+        return Futures.of(() -> {
+            Decision<T> decision = decider.apply(row, store.now());
+            Update update = decision.update();
+            CompletableFuture<Boolean> written =
+                    update == null ? CompletableFuture.completedFuture(true) : store.checkpoint(update);
+            return written.thenComposeAsync(
+                    applied -> applied
+                            ? CompletableFuture.completedFuture(
+                                    Optional.of(conclude(new Decided<>(row, decision), false)))
+                            : apply(row.id(), decider),
+                    forReading);
+        });
     }
 
     private <T> CompletableFuture<Optional<T>> apply(

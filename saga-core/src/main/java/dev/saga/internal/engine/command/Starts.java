@@ -116,32 +116,27 @@ public record Starts(
         return Futures.of(() -> store(request, bound, now, false)).thenApply(Stored::isNew);
     }
 
-    /** The row of the child that an order is for. If there is none, one is stored that has ended without a step. */
-    CompletableFuture<SagaRow> findOrForestall(Errand.Tell order) {
-        String key = order.link().childKey();
-        return store.findByKey(key)
-                .thenCompose(found -> found.map(CompletableFuture::completedFuture)
-                        .orElseGet(() -> {
-                            long now = store.now();
-                            SagaState state = Machine.neverStarted(order, now);
-                            // Rows are inserted as due. This one ends with its first write.
-                            SagaRow row = new SagaRow(
-                                    Ids.newSagaId(now, platform),
-                                    order.sagaName(),
-                                    key,
-                                    null,
-                                    state.status(),
-                                    state.shape().text(),
-                                    null,
-                                    state.context(),
-                                    StateWriter.write(state),
-                                    0,
-                                    SagaRow.UNCLAIMED,
-                                    now,
-                                    now,
-                                    0);
-                            return insert(row, SideRows.NONE, INSERT_TRIES).thenApply(existing -> existing.orElse(row));
-                        }));
+    /** For an order to a child that has no row: stores one that ends without a step. Returns the row that has the key. */
+    CompletableFuture<SagaRow> forestall(Errand.Tell order) {
+        long now = store.now();
+        SagaState state = Machine.neverStarted(order, now);
+        // Rows are inserted as due. This one ends with its first write.
+        SagaRow row = new SagaRow(
+                Ids.newSagaId(now, platform),
+                order.sagaName(),
+                order.link().childKey(),
+                null,
+                state.status(),
+                state.shape().text(),
+                null,
+                state.context(),
+                StateWriter.write(state),
+                0,
+                SagaRow.UNCLAIMED,
+                now,
+                now,
+                0);
+        return insert(row, SideRows.NONE, INSERT_TRIES).thenApply(existing -> existing.orElse(row));
     }
 
     private BoundDefinition<?> bind(Definitions.Definition definition) {
@@ -153,12 +148,8 @@ public record Starts(
         String name = request.name();
         String json = request.context();
         // A caller's transaction may stay open for any time, or roll back, so no worker is kept waiting for it.
-        SlotReservation ready = joined
-                ? null
-                : workers.get()
-                        .flatMap(running -> running.reserve(name, json.length()))
-                        .orElse(null);
-        SagaState state = Machine.start(
+        SlotReservation ready = joined ? null : reserve(name, json);
+        SagaState started = Machine.start(
                 bound,
                 json,
                 request.labels(),
@@ -166,8 +157,8 @@ public record Starts(
                 now,
                 request.deadline(),
                 request.turn(),
-                ready == null ? null : ready.gate(),
                 request.asChild());
+        SagaState state = ready == null ? started : Machine.begin(started, bound, ready.gate(), now);
         long claim = ready == null ? SagaRow.UNCLAIMED : ready.claimToken();
         SagaRow row = new SagaRow(
                 id,
@@ -196,7 +187,7 @@ public record Starts(
                     } else if (ready != null) {
                         ready.cancel();
                     } else if (isNew && joined) {
-                        store.afterCommit(() -> wake(row));
+                        store.afterCommit(() -> runCommitted(row, started, bound));
                     } else if (isNew) {
                         wake(row);
                     }
@@ -204,6 +195,23 @@ public record Starts(
                 .thenApply(existing -> existing.filter(other -> !other.id().equals(id))
                         .map(other -> new Stored(other, false))
                         .orElseGet(() -> new Stored(row, true)));
+    }
+
+    /** The write that claims the saga also begins it, and shares a batch. A poll would cost two writes and a read. */
+    private void runCommitted(SagaRow row, SagaState started, BoundDefinition<?> bound) {
+        SlotReservation ready = reserve(row.name(), row.context());
+        if (ready == null) {
+            wake(row);
+        } else {
+            SagaState state = Machine.begin(started, bound, ready.gate(), store.now());
+            ready.claimAndRun(row, new BoundDefinitions.Opened(state, bound), () -> wake(row));
+        }
+    }
+
+    private @Nullable SlotReservation reserve(String name, String context) {
+        return workers.get()
+                .flatMap(running -> running.reserve(name, context.length()))
+                .orElse(null);
     }
 
     private void wake(SagaRow row) {

@@ -22,9 +22,8 @@ public record Checkpoint(Update update, @Nullable Transition transition, long no
 
     /** Whether this write was committed, although its answer was lost. */
     public boolean isStoredIn(SagaRow row) {
-        boolean keepsClaim = update.schedule() instanceof Schedule.Keep || update.schedule() instanceof Schedule.Renew;
         return row.version() == update.version() + 1
-                && row.claim() == (keepsClaim ? update.claim() : SagaRow.UNCLAIMED)
+                && row.claim() == update.claimAfter()
                 && row.state().equals(update.state())
                 // An ending leaves no time in the state, so only this tells it from that of a node which took over.
                 && row.endedAt() == (update.schedule() instanceof Schedule.End end ? end.at() : 0);

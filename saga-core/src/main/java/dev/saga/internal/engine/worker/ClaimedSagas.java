@@ -7,6 +7,7 @@ import dev.saga.internal.store.SagaRow;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class ClaimedSagas implements ClaimedSaga.Host {
     private final Runnable slotFreed;
     private final DueListener listener;
     private final Map<String, ClaimedSaga> byId = new ConcurrentHashMap<>();
+    private final Set<String> beingClaimed = ConcurrentHashMap.newKeySet();
     private final AtomicReference<@Nullable ClaimedSaga> runningSuspect = new AtomicReference<>();
     private volatile boolean stopping;
 
@@ -55,6 +57,20 @@ final class ClaimedSagas implements ClaimedSaga.Host {
 
     Optional<ClaimedSaga> find(String sagaId) {
         return Optional.ofNullable(byId.get(sagaId));
+    }
+
+    /** Until {@link #endClaiming}, the saga counts as progressing here, so that its callers need not read its row. */
+    void beginClaiming(String sagaId) {
+        beingClaimed.add(sagaId);
+    }
+
+    void endClaiming(String sagaId) {
+        beingClaimed.remove(sagaId);
+    }
+
+    boolean isProgressing(String sagaId) {
+        return beingClaimed.contains(sagaId)
+                || find(sagaId).filter(ClaimedSaga::isProgressing).isPresent();
     }
 
     /** A live view. */

@@ -111,12 +111,15 @@ public final class Workers {
     /** Looks at a saga to which a start, a signal, a cancel or an operator has given work. */
     public void wake(SagaRow row) {
         sagas.find(row.id()).ifPresent(ClaimedSaga::reload);
-        poller.want(row.name());
+        // The worker of a claimed saga meets the change at its next write.
+        if (row.claim() == SagaRow.UNCLAIMED && row.endedAt() == 0) {
+            poller.want(row.name());
+        }
     }
 
     /** Whether this node will be the first to know when the saga ends or gets stuck. */
     public boolean isProgressing(String sagaId) {
-        return sagas.find(sagaId).filter(ClaimedSaga::isProgressing).isPresent();
+        return sagas.isProgressing(sagaId);
     }
 
     /** Whether the last poll or renewal is over a lease late. */

@@ -1,13 +1,12 @@
 package dev.saga.jdbc.internal.dialect;
 
-import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.ScheduleColumns;
 import dev.saga.jdbc.internal.sql.Writes;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -32,13 +31,14 @@ record CitusSagaRows(SagaTable table, CitusSharding sharding) {
             UPDATE sagas s
             SET version = s.version + 1, status = u.status, attention = u.attention, state = u.state,
                 context = coalesce(u.context, s.context),
-                claim = CASE WHEN releases THEN 0 ELSE s.claim END,
+                claim = coalesce(u.claim, s.claim),
                 declined_by = CASE WHEN releases THEN u.declined_by ELSE s.declined_by END,
                 due_at = CASE WHEN releases THEN u.due_at ELSE coalesce(u.due_at, s.due_at) END,
                 ended_at = CASE WHEN releases THEN u.ended_at ELSE s.ended_at END
-            FROM json_to_recordset(%L) AS u (id uuid, claim bigint, version bigint, status text, attention text,
-                state text, context text, releases boolean, due_at timestamptz, ended_at timestamptz, declined_by bigint)
-            WHERE (s.id, s.claim, s.version) = (u.id, u.claim, u.version) AND idempotency_key IN\s""";
+            FROM json_to_recordset(%L) AS u (id uuid, old_claim bigint, version bigint, claim bigint, status text,
+                attention text, state text, context text, releases boolean, due_at timestamptz, ended_at timestamptz,
+                declined_by bigint)
+            WHERE (s.id, s.claim, s.version) = (u.id, u.old_claim, u.version) AND idempotency_key IN\s""";
 
     /** For rows of one shard. */
     void addInserts(CitusBatch batch, List<Writes.NewRow> inserts) {
@@ -94,9 +94,6 @@ record CitusSagaRows(SagaTable table, CitusSharding sharding) {
         }
         Map<String, @Nullable Object> columns = columnsOf(update);
         columns.put("version", update.version() + 1);
-        if (ScheduleColumns.of(update.schedule()).releases()) {
-            columns.put("claim", SagaRow.UNCLAIMED);
-        }
         String sql = columns.keySet().stream()
                 .map(column -> column + " = %L")
                 .collect(Collectors.joining(", ", "UPDATE sagas SET ", FENCE));
@@ -108,7 +105,7 @@ record CitusSagaRows(SagaTable table, CitusSharding sharding) {
     private void describe(Update update, ArrayNode changes) {
         ObjectNode change = changes.addObject()
                 .put("id", update.id())
-                .put("claim", update.claim())
+                .put("old_claim", update.claim())
                 .put("version", update.version())
                 .put("releases", ScheduleColumns.of(update.schedule()).releases());
         columnsOf(update).forEach((column, value) -> {
@@ -118,23 +115,9 @@ record CitusSagaRows(SagaTable table, CitusSharding sharding) {
         });
     }
 
-    /** The columns that an update sets, but for those of the fence. */
     private Map<String, @Nullable Object> columnsOf(Update update) {
-        Map<String, @Nullable Object> columns = new LinkedHashMap<>();
-        columns.put("status", update.status().name());
-        columns.put("attention", SagaTable.attention(update.status()));
-        columns.put("state", update.state());
-        if (update.context() != null) {
-            columns.put("context", update.context());
-        }
-        ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
-        if (schedule.lease() != null) {
-            columns.put("due_at", sharding.leaseEnd(schedule.lease()));
-        } else if (schedule.releases()) {
-            columns.put("due_at", SagaTable.time(schedule.dueAt()));
-            columns.put("ended_at", SagaTable.time(schedule.endedAt()));
-            columns.put("declined_by", schedule.declinedByOrNull());
-        }
+        Map<String, @Nullable Object> columns = SagaTable.changes(update);
+        columns.replaceAll((column, value) -> value instanceof Duration lease ? sharding.leaseEnd(lease) : value);
         return columns;
     }
 }

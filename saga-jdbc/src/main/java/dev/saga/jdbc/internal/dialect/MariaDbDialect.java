@@ -6,6 +6,8 @@ import dev.saga.jdbc.internal.sql.Timeouts;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The dialect of MariaDB, where it differs from MySQL's. */
@@ -28,6 +30,24 @@ final class MariaDbDialect extends MySqlDialect {
         hasSnapshotIsolation = variable(new Session(connection, this), "innodb_snapshot_isolation")
                 .isPresent();
         return super.configure(connection);
+    }
+
+    /** Its timeouts leave an idle connection alone, so they are set once, and not for each transaction. */
+    @Override
+    Map<String, Long> moreSettings() {
+        return silenceVariables.stream()
+                .collect(Collectors.toMap(
+                        name -> name, name -> timeouts().silence().toSeconds()));
+    }
+
+    @Override
+    public void begin(Connection connection, Timeouts limits) throws SQLException {
+        new Session(connection, this).execute("START TRANSACTION");
+    }
+
+    @Override
+    public void end(Connection connection, boolean commit) throws SQLException {
+        new Session(connection, this).execute(commit ? "COMMIT" : "ROLLBACK");
     }
 
     @Override

@@ -27,7 +27,7 @@ class MySqlDialect extends StoreDialect {
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     /** The session variables that end a connection whose client is idle, or stops in the middle of a message. */
-    private final List<String> silenceVariables;
+    final List<String> silenceVariables;
 
     private final String restoreSilence;
     private volatile boolean galera;
@@ -96,7 +96,7 @@ class MySqlDialect extends StoreDialect {
     @Override
     public List<String> configure(Connection connection) throws SQLException {
         Session session = new Session(connection, this);
-        Map<String, Long> settings = new LinkedHashMap<>();
+        Map<String, Long> settings = new LinkedHashMap<>(moreSettings());
         // For a row, the shortest wait that MySQL allows; then the wait for a table.
         settings.put("innodb_lock_wait_timeout", 1L);
         settings.put("lock_wait_timeout", timeouts().statement().toSeconds());
@@ -156,6 +156,11 @@ class MySqlDialect extends StoreDialect {
     @Override
     public Writes writes(SagaTable table) {
         return new MySqlWrites(table, this);
+    }
+
+    /** What {@link #configure} sets besides. */
+    Map<String, Long> moreSettings() {
+        return Map.of();
     }
 
     /** Runs an insert of these keys, but fails with a lock timeout at once if an open transaction holds one. */

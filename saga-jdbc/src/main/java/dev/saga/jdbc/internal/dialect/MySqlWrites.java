@@ -2,38 +2,44 @@ package dev.saga.jdbc.internal.dialect;
 
 import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.sql.SagaTable;
-import dev.saga.jdbc.internal.sql.ScheduleColumns;
 import dev.saga.jdbc.internal.sql.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a batch on MySQL and MariaDB, with one statement for its inserts and one for its updates. */
+/**
+ * Writes a batch on MySQL and MariaDB, with one statement for its inserts and one for its updates. A lone update needs
+ * no other statement.
+ */
 final class MySqlWrites extends PortableWrites {
+
     private static final int LONGEST_NAME_OR_KEY = 255;
 
-    private static final String FIRST_CHANGE = """
-            SELECT ? AS id, ? AS status, ? AS attention, ? AS state, ? AS context, ? AS lease, ? AS releases,
-                CAST(? AS DATETIME(3)) AS due_at, CAST(? AS DATETIME(3)) AS ended_at, ? AS declined_by""";
-    private static final String NEXT_CHANGE =
-            " UNION ALL SELECT ?, ?, ?, ?, ?, ?, ?, CAST(? AS DATETIME(3)), CAST(? AS DATETIME(3)), ?";
-    private static final String UPDATE = """
-            UPDATE (%s) u STRAIGHT_JOIN %s s FORCE INDEX (PRIMARY) ON s.id = CONVERT(u.id USING ascii) COLLATE ascii_bin
-            SET s.version = s.version + 1, s.status = u.status, s.attention = u.attention, s.state = u.state,
-                s.context = COALESCE(u.context, s.context),
-                s.claim = IF(u.releases, 0, s.claim),
-                s.declined_by = IF(u.releases, NULLIF(u.declined_by, 0), s.declined_by),
-                s.ended_at = IF(u.releases, u.ended_at, s.ended_at),
-                s.due_at = CASE WHEN u.releases THEN u.due_at WHEN u.lease < 0 THEN s.due_at
-                    ELSE UTC_TIMESTAMP(3) + INTERVAL (u.lease * 1000) MICROSECOND END""";
+    /** Each row is compared with the others of its statement, so a long list would cost its square. */
+    private static final int UPDATES_PER_STATEMENT = 64;
+
+    /** An UPDATE cannot pass over a locked row, but its subquery can. The limit keeps the two from being merged. */
+    private static final String UPDATE_UNLESS_LOCKED = """
+            UPDATE (SELECT id AS free_id FROM %1$s WHERE id = ? LIMIT 1 FOR UPDATE SKIP LOCKED) free
+            STRAIGHT_JOIN %1$s ON id = free_id""";
 
     private final MySqlDialect dialect;
 
     MySqlWrites(SagaTable table, MySqlDialect dialect) {
         super(table, dialect);
         this.dialect = dialect;
+    }
+
+    @Override
+    public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
+            throws SQLException {
+        if (inserts.isEmpty() && updates.size() == 1 && updates.get(0).side().isEmpty()) {
+            return updateAlone(session, updates.get(0));
+        }
+        return super.write(session, inserts, updates, lockWait);
     }
 
     @Override
@@ -56,28 +62,58 @@ final class MySqlWrites extends PortableWrites {
                 : dialect.insertWithoutWaiting(session, table, keys(rows), sql, args);
     }
 
+    /** Each column gets a CASE. To join a list of the new values would put a temporary table on disk. */
     @Override
     void update(Session session, List<Update> updates) throws SQLException {
-        if (updates.size() <= 1) {
-            super.update(session, updates);
-            return;
+        for (int from = 0; from < updates.size(); from += UPDATES_PER_STATEMENT) {
+            List<Update> part = updates.subList(from, Math.min(from + UPDATES_PER_STATEMENT, updates.size()));
+            List<@Nullable Object> args = new ArrayList<>();
+            StringBuilder sql = new StringBuilder("UPDATE " + table.byId() + " SET version = version + 1");
+            idsByColumnAndValue(part)
+                    .forEach((column, idsByValue) -> sql.append(", ")
+                            .append(column)
+                            .append(" = ")
+                            .append(choice(column, idsByValue, part.size(), args)));
+            part.forEach(update -> args.add(update.id()));
+            session.update(sql + SagaTable.whereIdIn(part.size()), args);
         }
-        List<@Nullable Object> args = new ArrayList<>();
+    }
+
+    private Result updateAlone(Session session, Update update) throws SQLException {
+        List<@Nullable Object> args = new ArrayList<>(List.of(update.id()));
+        String sql = UPDATE_UNLESS_LOCKED.formatted(table.byId()) + table.set(update, args) + SagaTable.FENCE;
+        Result result = new Result();
+        if (session.update(dialect.ignoringSnapshot(sql), args) == 1) {
+            result.updated().add(update.id());
+        }
+        return result;
+    }
+
+    private static Map<String, Map<@Nullable Object, List<String>>> idsByColumnAndValue(List<Update> updates) {
+        Map<String, Map<@Nullable Object, List<String>>> ids = new LinkedHashMap<>();
         for (Update update : updates) {
-            ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
-            Collections.addAll(
-                    args,
-                    update.id(),
-                    update.status().name(),
-                    SagaTable.attention(update.status()),
-                    update.state(),
-                    update.context(),
-                    schedule.lease() == null ? -1L : schedule.lease().toMillis(),
-                    schedule.releases() ? 1 : 0,
-                    SagaTable.time(schedule.dueAt()),
-                    SagaTable.time(schedule.endedAt()),
-                    schedule.declinedBy());
+            SagaTable.changes(update)
+                    .forEach((column, value) -> ids.computeIfAbsent(column, first -> new LinkedHashMap<>())
+                            .computeIfAbsent(value, first -> new ArrayList<>())
+                            .add(update.id()));
         }
-        session.update(UPDATE.formatted(FIRST_CHANGE + NEXT_CHANGE.repeat(updates.size() - 1), table.name()), args);
+        return ids;
+    }
+
+    /** SQL for a column's value in each of so many rows. */
+    private String choice(
+            String column, Map<@Nullable Object, List<String>> idsByValue, int rows, List<@Nullable Object> args) {
+        StringBuilder sql = new StringBuilder("CASE");
+        for (Map.Entry<@Nullable Object, List<String>> each : idsByValue.entrySet()) {
+            if (each.getValue().size() == rows) {
+                return table.value(each.getKey(), args);
+            }
+            args.addAll(each.getValue());
+            sql.append(" WHEN id IN (")
+                    .append(Session.marks(each.getValue().size()))
+                    .append(") THEN ");
+            sql.append(table.value(each.getKey(), args));
+        }
+        return sql + " ELSE " + column + " END";
     }
 }

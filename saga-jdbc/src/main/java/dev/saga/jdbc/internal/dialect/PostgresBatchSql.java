@@ -67,14 +67,14 @@ final class PostgresBatchSql {
             updated AS (
                 UPDATE {table} s SET version = s.version + 1, status = u.status, attention = u.attention,
                     state = u.state, context = coalesce(u.context, s.context),
-                    claim = CASE u.lease WHEN {releases} THEN 0 ELSE s.claim END,
+                    claim = u.next_claim,
                     declined_by = CASE u.lease WHEN {releases} THEN nullif(u.declined, 0) ELSE s.declined_by END,
                     due_at = CASE u.lease WHEN {keeps} THEN s.due_at WHEN {releases} THEN {time u.due}
                         ELSE {now} + u.lease * interval '1 millisecond' END,
                     ended_at = coalesce({time u.ended}, s.ended_at)
                 FROM (
                     SELECT id::uuid, status, attention, state, context, a[1][i] AS claim, a[2][i] AS version,
-                        a[3][i] AS lease, a[4][i] AS due, a[5][i] AS ended, a[6][i] AS declined
+                        a[3][i] AS lease, a[4][i] AS due, a[5][i] AS ended, a[6][i] AS declined, a[7][i] AS next_claim
                     FROM unnest((SELECT {text}), {text}, {text}, {text}, {text})
                         WITH ORDINALITY AS u (id, status, attention, state, context, i),
                         (SELECT ?::bigint[] AS a) numbers

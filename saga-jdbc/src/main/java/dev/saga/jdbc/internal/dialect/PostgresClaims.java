@@ -8,6 +8,7 @@ import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Claims due sagas and renews leases on PostgreSQL, each in one statement. Large rows are read by a second. */
 final class PostgresClaims implements Claims {
@@ -63,7 +65,10 @@ final class PostgresClaims implements Claims {
             SELECT first.* FROM unnest((SELECT ?::text[])) AS q (id)
             CROSS JOIN LATERAL (SELECT queue, saga_id FROM {turns} WHERE queue = q.id::uuid ORDER BY place LIMIT 1) first""";
 
-    /** Answers with the rows if they are small together, and else with one row that lists their ids. */
+    /**
+     * Answers with the rows if they are small together, and else with one row that lists their ids. If there are none,
+     * that row says how long the search took.
+     */
     private static final String TAKE = """
             WITH due AS (
                 SELECT array_agg(id) AS ids, sum(row_bytes) <= {small} AS small
@@ -74,8 +79,9 @@ final class PostgresClaims implements Claims {
             taken AS (
                 UPDATE {table} SET claim = ?, due_at = {lease} WHERE id = ANY ((SELECT ids FROM due)::uuid[])
                 RETURNING {columns}){also}
-            SELECT taken.*, {now}, CASE WHEN NOT small THEN array_to_string(ids, ',') END
-            FROM due LEFT JOIN taken ON small WHERE ids IS NOT NULL ORDER BY array_position(ids, id)""";
+            SELECT taken.*, {now}, CASE WHEN NOT small THEN array_to_string(ids, ',') END,
+              CASE WHEN ids IS NULL THEN (extract(epoch FROM clock_timestamp() - statement_timestamp()) * 1e6)::bigint END
+            FROM due LEFT JOIN taken ON small ORDER BY array_position(ids, id)""";
 
     private static final String RENEW = """
             UPDATE {table} SET due_at = {lease}
@@ -97,6 +103,7 @@ final class PostgresClaims implements Claims {
     private final String held;
     private final String firstInQueues;
     private final String renew;
+    private final IdlePolls idlePolls;
 
     PostgresClaims(SagaTable table, Dialect dialect) {
         this.table = table;
@@ -106,26 +113,41 @@ final class PostgresClaims implements Claims {
         held = expand(TAKE.replace("{candidates}", HELD).replace("{also}", DEQUEUED), table, dialect);
         firstInQueues = expand(FIRST_IN_QUEUES, table, dialect);
         renew = expand(RENEW, table, dialect);
+        idlePolls = new IdlePolls(table, dialect, System::nanoTime);
     }
 
     @Override
     public List<Taken> claim(Session session, Claim claim) throws SQLException {
+        if (idlePolls.isStillIdle(session, claim)) {
+            return List.of();
+        }
         int[] limits = claim.quotas().stream()
                 .mapToInt(quota -> Math.max(0, quota.limit()))
                 .toArray();
-        return take(
+        long mark = idlePolls.mark();
+        Found found = take(
                 session,
                 claim,
                 due.replace("{most}", most(claim)),
                 List.of(names(claim), declined(claim), limits, claim.limit()),
                 false);
+        if (found.searchTime() != null && Arrays.stream(limits).allMatch(limit -> limit > 0)) {
+            idlePolls.foundNothing(mark, claim, found.at(), found.searchTime());
+        }
+        return found.rows();
+    }
+
+    @Override
+    public void callerCommitted() {
+        idlePolls.doubt();
     }
 
     @Override
     public List<Taken> claimHeld(Session session, Claim claim, String participant, boolean forTrial)
             throws SQLException {
         String sql = held.replace("{most}", most(claim)).replace("{place}", QueueTables.order(forTrial));
-        return take(session, claim, sql, List.of(participant, names(claim), claim.limit()), true);
+        return take(session, claim, sql, List.of(participant, names(claim), claim.limit()), true)
+                .rows();
     }
 
     @Override
@@ -138,11 +160,12 @@ final class PostgresClaims implements Claims {
     @Override
     public List<Taken> claimOrphans(Session session, Claim claim, Duration timeout) throws SQLException {
         return take(
-                session,
-                claim,
-                orphaned,
-                List.of(timeout.toMillis(), names(claim), names(claim), declined(claim), claim.limit()),
-                false);
+                        session,
+                        claim,
+                        orphaned,
+                        List.of(timeout.toMillis(), names(claim), names(claim), declined(claim), claim.limit()),
+                        false)
+                .rows();
     }
 
     @Override
@@ -158,26 +181,28 @@ final class PostgresClaims implements Claims {
         return renewed;
     }
 
-    private List<Taken> take(Session session, Claim claim, String sql, List<Object> candidateArgs, boolean byIndex)
+    private Found take(Session session, Claim claim, String sql, List<Object> candidateArgs, boolean byIndex)
             throws SQLException {
         List<Object> args = new ArrayList<>(candidateArgs);
         Collections.addAll(args, claim.maxBytes(), claim.token(), claim.lease().toMillis());
         List<Taken> small = new ArrayList<>();
         List<UUID> large = new ArrayList<>();
-        Session.Reader<Boolean> reader = row -> {
+        Session.Reader<Found> reader = row -> {
+            long at = row.getLong(SagaTable.WIDTH + 1);
             String ids = row.getString(SagaTable.WIDTH + 2);
-            return ids == null
-                    ? small.add(Taken.read(row))
-                    : large.addAll(Arrays.stream(ids.split(",", -1))
-                            .map(UUID::fromString)
-                            .toList());
+            if (ids != null) {
+                Arrays.stream(ids.split(",", -1)).map(UUID::fromString).forEach(large::add);
+            } else if (row.getString(1) != null) {
+                small.add(Taken.read(row));
+            } else {
+                return new Found(List.of(), at, Duration.of(row.getLong(SagaTable.WIDTH + 3), ChronoUnit.MICROS));
+            }
+            return new Found(small, at, null);
         };
-        if (byIndex) {
-            session.queryByIndex(sql, args, reader);
-        } else {
-            session.query(sql, args, reader);
-        }
-        return large.isEmpty() ? small : Claims.read(session, table, dialect, claim, large);
+        Found found = (byIndex ? session.queryByIndex(sql, args, reader) : session.query(sql, args, reader)).get(0);
+        return large.isEmpty()
+                ? found
+                : new Found(Claims.read(session, table, dialect, claim, large), found.at(), null);
     }
 
     /** Rounded up, so that a few prepared statements serve every limit. */
@@ -209,4 +234,8 @@ final class PostgresClaims implements Claims {
                 .replace("{columns}", table.columns())
                 .replace("{table}", table.name());
     }
+
+    /** The claimed rows, and the database's time. If there is none, also how long the search took there. */
+    private record Found(
+            List<Taken> rows, long at, @Nullable Duration searchTime) {}
 }

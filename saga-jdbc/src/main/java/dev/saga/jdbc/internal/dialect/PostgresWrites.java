@@ -15,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,11 +23,6 @@ import org.jspecify.annotations.Nullable;
  * a batch has met such a key or row.
  */
 final class PostgresWrites implements Writes {
-    /** Asking costs the server system calls. */
-    private static final int BATCHES_PER_SIZE_CHECK = 8;
-
-    private final AtomicLong batches = new AtomicLong();
-
     private final PlanRefresh plans;
     private final PostgresSingleWrites single;
     private final PostgresBatchSql sql;
@@ -55,6 +49,11 @@ final class PostgresWrites implements Writes {
         Map<PostgresSideWrite, List<String[]>> sides = PostgresSideWrite.rowsOf(Writes.sideRowsOf(inserts, updates));
         if (inserts.size() + updates.size() > 1 || !sides.isEmpty()) {
             result = writeBatch(session, inserts, insertMode, updates, updateMode, sides, lockTimeout);
+        } else if (updates.isEmpty()
+                && lockWait == LockWait.CALLERS
+                && !inserts.get(0).isClaimed()) {
+            // What it meets says nothing about the batches.
+            return single.insertForCaller(session, inserts.get(0));
         } else if (updates.isEmpty()) {
             result = single.insert(session, inserts.get(0), lockTimeout);
         } else {
@@ -106,7 +105,7 @@ final class PostgresWrites implements Writes {
                 args.add(rows.stream().map(row -> row[index]).toArray(String[]::new));
             }
         }
-        boolean asksSize = batches.getAndIncrement() % BATCHES_PER_SIZE_CHECK == 0;
+        boolean asksSize = plans.wantsSize();
         args.add(asksSize);
         int offset = insertMode == Mode.PRECHECKED ? SagaTable.WIDTH : 0;
         Result result = new Result();
@@ -154,7 +153,7 @@ final class PostgresWrites implements Writes {
     }
 
     private static void addUpdates(List<@Nullable Object> args, List<Update> updates) {
-        Columns columns = new Columns(5, 6, updates.size());
+        Columns columns = new Columns(5, 7, updates.size());
         for (Update update : updates) {
             ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
             long noLease = schedule.releases() ? PostgresBatchSql.RELEASES_CLAIM : PostgresBatchSql.KEEPS_CLAIM;
@@ -171,7 +170,8 @@ final class PostgresWrites implements Writes {
                     lease,
                     schedule.dueAt(),
                     schedule.endedAt(),
-                    schedule.declinedBy());
+                    schedule.declinedBy(),
+                    update.claimAfter());
         }
         columns.addTo(args);
     }

@@ -17,6 +17,9 @@ public interface Claims {
 
     List<Taken> claim(Session session, Claim claim) throws SQLException;
 
+    /** A caller's transaction has committed. The saga that it wrote may have been due for long. */
+    default void callerCommitted() {}
+
     List<Taken> claimOrphans(Session session, Claim claim, Duration timeout) throws SQLException;
 
     /** Also takes the sagas out of every participant's queue. */

@@ -6,10 +6,13 @@ import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.sql.Sharding.Shard;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -156,18 +159,15 @@ public final class SagaTable {
         if (keys.isEmpty()) {
             return List.of();
         }
-        String sql = "SELECT " + columns + " FROM " + name + " WHERE idempotency_key IN (" + Session.marks(keys.size())
-                + ")";
-        return session.query(sql, keys, SagaTable::read);
+        List<String> padded = padded(keys);
+        String sql = "SELECT " + columns + " FROM " + name + " WHERE idempotency_key IN ("
+                + Session.marks(padded.size()) + ")";
+        return session.query(sql, padded, SagaTable::read);
     }
 
     /** The rows with these ids, or only those of them that have ended or are stuck. Their contexts are empty. */
     public List<SagaRow> findAll(Session session, List<UUID> ids, boolean onlySettled) throws SQLException {
-        // Repeating an id up to a power of two keeps the statements that a driver prepares few.
-        List<UUID> padded = new ArrayList<>(ids);
-        while (Integer.bitCount(padded.size()) > 1) {
-            padded.add(ids.get(0));
-        }
+        List<UUID> padded = padded(ids);
         String settled = onlySettled ? " AND status IN ('COMPLETED', 'COMPENSATED', 'ABANDONED', 'STUCK')" : "";
         return session.query(
                 "SELECT " + columnsButContext() + " FROM " + withIds(padded.size()) + settled, padded, SagaTable::read);
@@ -209,29 +209,65 @@ public final class SagaTable {
         args.add(insert.isClaimed() ? dialect.leaseArgument(insert.lease()) : time(row.dueAt()));
     }
 
-    /** An UPDATE up to its condition. Adds its values to the arguments, and then those of {@link #FENCE}. */
-    public String update(Update update, List<@Nullable Object> args) {
-        StringBuilder sql = new StringBuilder("UPDATE " + name + " SET version = version + 1");
-        sql.append(", status = ?, attention = ?, state = ?");
-        Collections.addAll(args, update.status().name(), attention(update.status()), update.state());
+    /** The columns that an update sets, but for the version. A {@link Duration} stands for the end of such a lease. */
+    public static Map<String, @Nullable Object> changes(Update update) {
+        Map<String, @Nullable Object> columns = new LinkedHashMap<>();
+        columns.put("status", update.status().name());
+        columns.put("attention", attention(update.status()));
+        columns.put("state", update.state());
         if (update.context() != null) {
-            sql.append(", context = ?");
-            args.add(update.context());
+            columns.put("context", update.context());
         }
         if (update.trace() != null) {
-            sql.append(", trace = ?");
-            args.add(update.trace());
+            columns.put("trace", update.trace());
+        }
+        if (update.claimAfter() != update.claim()) {
+            columns.put("claim", update.claimAfter());
         }
         ScheduleColumns schedule = ScheduleColumns.of(update.schedule());
         if (schedule.lease() != null) {
-            sql.append(", due_at = ").append(dialect.leaseEnd());
-            args.add(dialect.leaseArgument(schedule.lease()));
+            columns.put("due_at", schedule.lease());
         } else if (schedule.releases()) {
-            sql.append(", claim = 0, due_at = ?, ended_at = ?, declined_by = ?");
-            Collections.addAll(args, time(schedule.dueAt()), time(schedule.endedAt()), schedule.declinedByOrNull());
+            columns.put("due_at", time(schedule.dueAt()));
+            columns.put("ended_at", time(schedule.endedAt()));
+            columns.put("declined_by", schedule.declinedByOrNull());
         }
-        Collections.addAll(args, UUID.fromString(update.id()), update.claim(), update.version());
+        return columns;
+    }
+
+    /** SQL for one of the values of {@link #changes}, whose argument is added. */
+    public String value(@Nullable Object value, List<@Nullable Object> args) {
+        args.add(value instanceof Duration lease ? dialect.leaseArgument(lease) : value);
+        return value instanceof Duration ? dialect.leaseEnd() : "?";
+    }
+
+    /** An UPDATE up to its condition. Adds its values to the arguments, and then those of {@link #FENCE}. */
+    public String update(Update update, List<@Nullable Object> args) {
+        return "UPDATE " + name + set(update, args);
+    }
+
+    /** The same from the word SET on. */
+    public String set(Update update, List<@Nullable Object> args) {
+        StringBuilder sql = new StringBuilder(" SET version = version + 1");
+        changes(update)
+                .forEach((column, value) ->
+                        sql.append(", ").append(column).append(" = ").append(value(value, args)));
+        args.addAll(fence(update));
         return sql.toString();
+    }
+
+    /** The arguments of {@link #FENCE}. */
+    public static List<Object> fence(Update update) {
+        return List.of(UUID.fromString(update.id()), update.claim(), update.version());
+    }
+
+    /** Repeating a value up to a power of two keeps the statements that a driver prepares few. */
+    private static <T> List<T> padded(List<T> values) {
+        List<T> padded = new ArrayList<>(values);
+        while (Integer.bitCount(padded.size()) > 1) {
+            padded.add(values.get(0));
+        }
+        return padded;
     }
 
     /** A large row is sent before it is locked, and again only if it has changed in between. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A {@link Schedule} as values for a statement, with 0 for SQL null.
  *
- * @param lease set if the lease is renewed
+ * @param lease set if a lease begins or is renewed
  * @param releases whether the claim is given up, and the other three are written
  */
 public record ScheduleColumns(@Nullable Duration lease, boolean releases, long dueAt, long endedAt, long declinedBy) {
@@ -16,6 +16,9 @@ public record ScheduleColumns(@Nullable Duration lease, boolean releases, long d
     public static ScheduleColumns of(Schedule schedule) {
         if (schedule instanceof Schedule.Renew renew) {
             return new ScheduleColumns(renew.lease(), false, 0, 0, 0);
+        }
+        if (schedule instanceof Schedule.Take take) {
+            return new ScheduleColumns(take.lease(), false, 0, 0, 0);
         }
         if (schedule instanceof Schedule.Release release) {
             return new ScheduleColumns(null, true, release.dueAt(), 0, release.declinedBy());
