@@ -100,7 +100,7 @@ public interface Saga<C> {
      * @param <T> the result or the failure
      */
     @FunctionalInterface
-    interface ItemFunction<C, I extends @Nullable Object, T extends @Nullable Object> {
+    interface ItemFunction<C, I, T extends @Nullable Object> {
 
         /** Returns the new context. */
         C apply(C context, I item, T value);
@@ -140,10 +140,8 @@ public interface Saga<C> {
          * Like {@link #step(String, Call, BiFunction)}, and declares the result's class. What an operator gives to
          * {@link Resolution#succeeded(Object)} is read into that class.
          */
-        default <R extends @Nullable Object> StepBuilder<C> step(
-                String name, Class<@NonNull R> resultType, Call<C, R> action, BiFunction<C, R, C> onResult) {
-            return step(name, action, onResult);
-        }
+        <R extends @Nullable Object> StepBuilder<C> step(
+                String name, Class<@NonNull R> resultType, Call<C, R> action, BiFunction<C, R, C> onResult);
 
         /** Adds a durable timer, which holds no thread. */
         TimerBuilder<C> sleep(String name, Duration duration);

@@ -50,7 +50,10 @@ public interface SagaDetails {
         return Optional.empty();
     }
 
-    /** A step that waits for its participant. {@link SagaOperations#participants} says why. */
+    /**
+     * A step that waits for its participant. {@link SagaOperations#participants} says why. Only the library implements
+     * it.
+     */
     interface Hold {
 
         /** The name that the step gives to {@code calls}. */
@@ -66,7 +69,7 @@ public interface SagaDetails {
         Instant since();
     }
 
-    /** An exclusive saga's turn. */
+    /** An exclusive saga's turn. Only the library implements it. */
     interface Turn {
 
         /** The name that was given to {@code exclusiveBy}. */
@@ -76,7 +79,10 @@ public interface SagaDetails {
         Optional<String> waitsFor();
     }
 
-    /** Where a child belongs. {@link SagaQuery#withParent} leads from a parent to its children. */
+    /**
+     * Where a child belongs. {@link SagaQuery#withParent} leads from a parent to its children. Only the library
+     * implements it.
+     */
     interface Parent {
 
         /** The parent's id. */
@@ -85,11 +91,11 @@ public interface SagaDetails {
         /** The parent's step. */
         String step();
 
-        /** The child's position in that step's list, from 0. */
+        /** The child's position in that step's list, from 0. It is 0 for a single {@code child}. */
         int item();
     }
 
-    /** One item of a {@code forEach}, or one child, and how far it has come. */
+    /** One item of a {@code forEach}, or one child, and how far it has come. Only the library implements it. */
     interface Item {
 
         /** Its position in the list, from 0. */
@@ -108,9 +114,7 @@ public interface SagaDetails {
         boolean inDoubt();
 
         /** As {@link Step#stopped()}. */
-        default boolean stopped() {
-            return false;
-        }
+        boolean stopped();
     }
 
     /** One step, and how far it has come. */
@@ -164,7 +168,7 @@ public interface SagaDetails {
         }
 
         /** How many signals it has accepted; empty unless it has {@code until}. */
-        default OptionalInt signals() {
+        default OptionalInt acceptedSignals() {
             return OptionalInt.empty();
         }
 

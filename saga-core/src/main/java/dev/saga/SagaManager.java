@@ -57,7 +57,7 @@ public interface SagaManager {
     /**
      * Like {@link #await}, but holds no thread: it reads the saga once and returns. The future fails with what {@code
      * await} would throw, except that it may be called in the transaction that started the saga. Cancelling it ends
-     * only the wait.
+     * only the wait. A wrapper should pass this call on, since the default blocks a pooled thread in {@code await}.
      */
     default CompletableFuture<SagaExecution> awaitAsync(String sagaId, Duration timeout) {
         return CompletableFuture.supplyAsync(() -> await(sagaId, timeout));
@@ -77,7 +77,8 @@ public interface SagaManager {
      * @throws SagaNotFoundException if there is no such saga
      * @throws IllegalArgumentException if the saga awaits no signal of that name
      * @throws InvalidSagaContextException if the payload does not fit the declared class, or is too large
-     * @throws IllegalStateException if the wait has taken as many signals as it can
+     * @throws IllegalStateException if the wait has taken as many signals as it ever will
+     * @throws SignalBacklogException if the wait has too many signals still to apply; send this one again later
      */
     SignalOutcome signal(String sagaId, String name, Object payload);
 

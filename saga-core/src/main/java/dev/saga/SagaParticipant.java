@@ -6,7 +6,10 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 
-/** A service that steps name with {@code calls}, as it stood when it was read. Immutable. */
+/**
+ * A service that steps name with {@code calls}, as it stood when it was read. Immutable. Only the library implements
+ * it.
+ */
 public interface SagaParticipant {
 
     /** The name that the steps give it. */
@@ -49,7 +52,7 @@ public interface SagaParticipant {
         PAUSED
     }
 
-    /** An operator's pause or resume. */
+    /** An operator's pause or resume. Only the library implements it. */
     interface Decision {
 
         /** When, by the database's clock. */

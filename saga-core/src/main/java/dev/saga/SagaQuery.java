@@ -103,8 +103,16 @@ public final class SagaQuery {
         return new SagaQuery(statuses, failure, label, tidy(sagaId), name, key, id, from, before, cursor, limit);
     }
 
-    /** Sagas that have exactly this value under this label. Spaces around the label's name are ignored. */
+    /**
+     * Sagas that have exactly this value under this label. Spaces around the label's name are ignored.
+     *
+     * @throws IllegalArgumentException if the query has a label of another name already
+     */
     public SagaQuery withLabel(String label, String value) {
+        if (this.label != null && !this.label.getKey().equals(label.strip())) {
+            throw new IllegalArgumentException("A query takes one label, and this one has '" + this.label.getKey()
+                    + "' already. Search by the rarer label, and check the other in SagaExecution.labels().");
+        }
         return new SagaQuery(
                 statuses, failure, Map.entry(label.strip(), value), parent, name, key, id, from, before, cursor, limit);
     }
@@ -211,9 +219,9 @@ public final class SagaQuery {
         return Optional.ofNullable(parent);
     }
 
-    /** The name and the value of the label to find, if set. */
-    public Optional<Map.Entry<String, String>> label() {
-        return Optional.ofNullable(label);
+    /** The values to find, by the names of their labels. It has at most one. */
+    public Map<String, String> labels() {
+        return label == null ? Map.of() : Map.ofEntries(label);
     }
 
     /** The step of the failure to find, if set. */
@@ -269,7 +277,7 @@ public final class SagaQuery {
         return List.of(
                 statuses,
                 failure,
-                label(),
+                labels(),
                 parent(),
                 name(),
                 key(),

@@ -1,9 +1,11 @@
 package dev.saga;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class SagaQueryTest {
@@ -28,5 +30,15 @@ class SagaQueryTest {
                 all.withStartedBefore(Instant.EPOCH),
                 all.withCursor(id),
                 all.withLimit(1));
+    }
+
+    @Test
+    void aSecondLabelIsRefusedAndNotDropped() {
+        SagaQuery query = SagaQuery.all().withLabel("tenant", "t-1");
+
+        assertThat(query.withLabel(" tenant ", "t-2").labels()).isEqualTo(Map.of("tenant", "t-2"));
+        assertThatThrownBy(() -> query.withLabel("order", "o-1"))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("one label");
     }
 }

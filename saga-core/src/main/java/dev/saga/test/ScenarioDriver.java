@@ -172,7 +172,7 @@ final class ScenarioDriver {
             cancel(sagaId);
         } else if (step.status() == StepStatus.WAITING) {
             // A wait that makes a branch would be cancelled before it came to that.
-            reach(Point.WAIT, path, step.firstOf() || step.signals().isPresent() ? "" : branch());
+            reach(Point.WAIT, path, step.firstOf() || step.acceptedSignals().isPresent() ? "" : branch());
             if (triggers(Kind.CANCEL_WAITING, path.toString()) && cancel(sagaId)) {
                 return false;
             }

@@ -50,7 +50,8 @@ final class ScenarioSignals {
             if (step.compensationSignal().equals(name)) {
                 return sendUndoReply(step, message);
             }
-            if (step.signal().equals(name) && (step.firstOf() || step.signals().isPresent())) {
+            if (step.signal().equals(name)
+                    && (step.firstOf() || step.acceptedSignals().isPresent())) {
                 // Its sender would refund a message that is called too late, although the saga has counted it.
                 boolean redelivery = accepted.contains(new Keyed(message.sagaId(), message.name(), message.key()));
                 if (redelivery || !isOpen(saga, step)) {
@@ -64,7 +65,8 @@ final class ScenarioSignals {
 
     /** Sends the next payload of {@code whenAwaiting} to a step that waits. True if the saga has accepted one. */
     boolean reply(String sagaId, SagaDetails.Step step, String signal) {
-        boolean many = step.status() == StepStatus.WAITING && step.signals().isPresent();
+        boolean many =
+                step.status() == StepStatus.WAITING && step.acceptedSignals().isPresent();
         Object payload = sandbox.replies.next(sagaId, signal, many).orElse(null);
         if (payload == null) {
             return false;
@@ -98,7 +100,7 @@ final class ScenarioSignals {
 
     /** Does what the scenario has for an open wait that has accepted some of its signals. True if it gets no more. */
     boolean stopsAfterSome(String sagaId, SagaDetails.Step step) {
-        int count = step.signals().orElse(0);
+        int count = step.acceptedSignals().orElse(0);
         if (count == 0) {
             return false;
         }
@@ -132,7 +134,7 @@ final class ScenarioSignals {
         SignalOutcome outcome = deliver(message);
         if (outcome == SignalOutcome.ACCEPTED
                 && message.key() == null
-                && step.signals().orElse(0) == 0) {
+                && step.acceptedSignals().orElse(0) == 0) {
             StepPath path = path(message);
             driver.reach(Point.UNKEYED_SIGNAL, path, "");
             if (driver.triggers(Kind.UNKEYED_TWICE, path.toString())) {

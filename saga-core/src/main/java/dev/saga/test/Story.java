@@ -93,7 +93,7 @@ final class Story {
                 default -> null;
             });
         }
-        if (entry.kind() == EntryKind.SUCCEEDED && step.signals().isPresent()) {
+        if (entry.kind() == EntryKind.SUCCEEDED && step.acceptedSignals().isPresent()) {
             return Optional.of("applied a signal");
         }
         return Optional.of("skipped, as another member of its firstOf won")

@@ -53,7 +53,7 @@ class ManySignalsTest {
 
         assertThat(run.assertStatus(COMPLETED).signal("paid", "b")).isEqualTo(TOO_LATE);
         assertThat(run.context().heard()).containsExactly("a", "a");
-        assertThat(run.details().steps().get(0).signals()).hasValue(2);
+        assertThat(run.details().steps().get(0).acceptedSignals()).hasValue(2);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.saga.internal.machine;
 
 import dev.saga.SagaDetails.EntryKind;
+import dev.saga.SignalBacklogException;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -28,7 +29,7 @@ final class ManySignals {
             List<String> queued =
                     Stream.concat(step.queued.stream(), Stream.of(payload)).toList();
             if (queued.stream().mapToLong(String::length).sum() > MAX_QUEUE_SIZE * maxBytes) {
-                throw new SignalRefusals.Backlogged(
+                throw new SignalBacklogException(
                         wait + "holds unapplied signals of " + MAX_QUEUE_SIZE
                                 + " times saga.max-context-size, which is its limit. Send this one again once the saga has applied them.");
             }

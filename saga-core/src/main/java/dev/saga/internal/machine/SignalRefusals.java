@@ -14,15 +14,6 @@ public final class SignalRefusals {
         }
     }
 
-    /** The wait holds too many bytes of signals that are not yet applied, so the sender should try again. */
-    public static final class Backlogged extends IllegalStateException {
-        private static final long serialVersionUID = 1L;
-
-        Backlogged(String message) {
-            super(message);
-        }
-    }
-
     /** The wait has taken as many signals as it ever will. */
     public static final class OverLimit extends IllegalStateException {
         private static final long serialVersionUID = 1L;

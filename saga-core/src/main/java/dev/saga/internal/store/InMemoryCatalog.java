@@ -65,7 +65,8 @@ public record InMemoryCatalog(
                 && query.parent()
                         .map(parent -> row.key().startsWith(ChildKeys.prefix(parent)))
                         .orElse(true)
-                && query.label()
+                && query.labels().entrySet().stream()
+                        .findAny()
                         .map(label ->
                                 label.getValue().equals(labels.apply(row.id()).get(label.getKey())))
                         .orElse(true)

@@ -64,7 +64,7 @@ class MovingInTest {
             }
             assertThat(coordinator.queryForList("SELECT saga_id FROM saga_turn_holders"))
                     .isNotEmpty()
-                    .isEqualTo(before.queryForList("SELECT saga_id FROM saga_turns WHERE holder IS NOT NULL"));
+                    .isEqualTo(before.queryForList("SELECT saga_id FROM saga_turns WHERE held_queue IS NOT NULL"));
         }
     }
 

@@ -158,7 +158,7 @@ class StoredSagasTest {
             OffsetDateTime time = OffsetDateTime.parse((String) value);
             return mysql ? time.toLocalDateTime() : time;
         }
-        return Set.of("id", "saga_id", "queue", "holder").contains(column) && !mysql
+        return Set.of("id", "saga_id", "queue", "held_queue").contains(column) && !mysql
                 ? UUID.fromString((String) value)
                 : value;
     }

@@ -38,10 +38,7 @@ final class EndpointJson {
         if (!details.holds().isEmpty()) {
             json.put("holds", details.holds().stream().map(EndpointJson::hold).toList());
         }
-        details.turn().ifPresent(turn -> {
-            json.put("exclusiveBy", turn.name());
-            put(json, "waitsFor", turn.waitsFor());
-        });
+        details.turn().ifPresent(turn -> json.put("turn", turn(turn)));
         json.put("steps", details.steps().stream().map(EndpointJson::step).toList());
         json.put(
                 "timeline",
@@ -70,17 +67,28 @@ final class EndpointJson {
         json.put("name", participant.name());
         json.put("state", participant.state().name());
         put(json, "downSince", participant.downSince());
-        participant.lastDecision().ifPresent(decision -> {
-            json.put("decidedAt", decision.at().toString());
-            json.put("actor", decision.actor());
-            json.put("reason", decision.reason());
-        });
+        participant.lastDecision().ifPresent(decision -> json.put("lastDecision", decision(decision)));
         json.put("callsUnderWay", participant.callsUnderWay());
         json.put("heldSagas", participant.heldSagas());
         put(json, "heldSince", participant.heldSince());
         participant.maxConcurrent().ifPresent(most -> json.put("maxConcurrent", most));
         participant.maxPerSecond().ifPresent(most -> json.put("maxPerSecond", most));
         json.put("maxOutage", participant.maxOutage().toString());
+        return json;
+    }
+
+    private static Map<String, Object> decision(SagaParticipant.Decision decision) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("at", decision.at().toString());
+        json.put("actor", decision.actor());
+        json.put("reason", decision.reason());
+        return json;
+    }
+
+    private static Map<String, Object> turn(SagaDetails.Turn turn) {
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("name", turn.name());
+        put(json, "waitsFor", turn.waitsFor());
         return json;
     }
 
@@ -147,7 +155,7 @@ final class EndpointJson {
             json.put("stopped", true);
         }
         put(json, "signal", step.signal());
-        step.signals().ifPresent(signals -> json.put("signals", signals));
+        step.acceptedSignals().ifPresent(signals -> json.put("acceptedSignals", signals));
         put(json, "compensationSignal", step.compensationSignal());
         if (step.firstOf()) {
             json.put("firstOf", true);

@@ -65,16 +65,27 @@ final class SagasEndpoint {
             @Nullable String id,
             @Nullable String parent,
             @Nullable String label,
-            @Nullable String step,
-            @Nullable String compensation,
-            @Nullable String kind,
+            @Nullable String failureStep,
+            @Nullable String failureInCompensation,
+            @Nullable String failureKind,
             @Nullable String from,
             @Nullable String before,
             @Nullable String cursor,
             @Nullable String limit) {
         return answer(() -> ok(EndpointJson.page(operations.search(Filters.paged(
                 filters.query(
-                        given(status, name, key, id, parent, label, step, compensation, kind, from, before),
+                        given(
+                                status,
+                                name,
+                                key,
+                                id,
+                                parent,
+                                label,
+                                failureStep,
+                                failureInCompensation,
+                                failureKind,
+                                from,
+                                before),
                         ZoneOffset.UTC),
                 cursor,
                 limit)))));
@@ -142,9 +153,9 @@ final class SagasEndpoint {
             @Nullable String id,
             @Nullable String parent,
             @Nullable String label,
-            @Nullable String step,
-            @Nullable String compensation,
-            @Nullable String kind,
+            @Nullable String failureStep,
+            @Nullable String failureInCompensation,
+            @Nullable String failureKind,
             @Nullable String from,
             @Nullable String before) {
         return answer(() -> {
@@ -152,8 +163,18 @@ final class SagasEndpoint {
                 throw new IllegalArgumentException(
                         "Only 'retry' applies to many sagas. Send other actions to the address of one saga.");
             }
-            Map<String, String> given =
-                    given(status, name, key, id, parent, label, step, compensation, kind, from, before);
+            Map<String, String> given = given(
+                    status,
+                    name,
+                    key,
+                    id,
+                    parent,
+                    label,
+                    failureStep,
+                    failureInCompensation,
+                    failureKind,
+                    from,
+                    before);
             Filters.refuseBlank(given);
             int retried = operations.retryAll(
                     filters.query(given, ZoneOffset.UTC), actor(security), Objects.toString(reason, ""));
@@ -189,8 +210,10 @@ final class SagasEndpoint {
     private static WebEndpointResponse<Object> json(OperatorCommands.Answer answer) {
         return answer.effect() == OperatorCommands.Effect.REFUSED
                 ? error(409, answer.message())
-                : ok(Map.of(
-                        "applied", answer.effect() == OperatorCommands.Effect.APPLIED, "message", answer.message()));
+                : ok(
+                        answer.effect() == OperatorCommands.Effect.APPLIED
+                                ? Map.of("applied", true, "message", answer.message())
+                                : Map.of("applied", true, "noted", true, "message", answer.message()));
     }
 
     private static String incidentOf(String sagaId, @Nullable String incident) {

@@ -28,9 +28,9 @@ record Causes(Map<Cause, Integer> incidents, int sagas, boolean complete) {
         Filter filter() {
             return Filter.STUCK
                     .with("name", sagaName)
-                    .with("step", step)
-                    .with("compensation", compensation)
-                    .with("kind", kind);
+                    .with("failureStep", step)
+                    .with("failureInCompensation", compensation)
+                    .with("failureKind", kind);
         }
 
         Html describe() {

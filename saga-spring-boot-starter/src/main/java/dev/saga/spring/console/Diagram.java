@@ -135,7 +135,7 @@ final class Diagram {
                     + step.childSaga().map(name -> ": " + name).orElse(""));
         }
         step.rounds().ifPresent(rounds -> notes.add(Formats.count(rounds, "round")));
-        step.signals().ifPresent(signals -> notes.add(Formats.count(signals, "signal")));
+        step.acceptedSignals().ifPresent(signals -> notes.add(Formats.count(signals, "signal")));
         boolean cutOff = step.stopped()
                 && step.status() == StepStatus.RUNNING
                 && step.items().isEmpty();

@@ -23,10 +23,14 @@ record Filter(Map<String, String> parameters) {
                 .withAny("key", query.key().map(key -> key.value()))
                 .withAny("id", query.id())
                 .withAny("parent", query.parent())
-                .withAny("label", query.label().map(label -> label.getKey() + "=" + label.getValue()))
-                .withAny("step", query.failureStep())
-                .withAny("compensation", query.failureInCompensation())
-                .withAny("kind", query.failureKind())
+                .withAny(
+                        "label",
+                        query.labels().entrySet().stream()
+                                .findAny()
+                                .map(label -> label.getKey() + "=" + label.getValue()))
+                .withAny("failureStep", query.failureStep())
+                .withAny("failureInCompensation", query.failureInCompensation())
+                .withAny("failureKind", query.failureKind())
                 .withAny("from", query.startedFrom().map(Times.UTC::field))
                 .withAny("before", query.startedBefore().map(Times.UTC::field));
     }

@@ -65,13 +65,13 @@ record FilterForm(SagaCensus census, Definitions definitions) {
                                         .attr("placeholder", "name=value")),
                         timeField("Started from (" + zone + ")", "from", values),
                         timeField("Started before (" + zone + ")", "before", values),
-                        select("Failed step", "step", values, choices(definitions.stepNames())),
+                        select("Failed step", "failureStep", values, choices(definitions.stepNames())),
                         select(
                                 "Failed in",
-                                "compensation",
+                                "failureInCompensation",
                                 values,
                                 new TreeMap<>(Map.of("false", "Its action", "true", "Its undo"))),
-                        select("Kind of failure", "kind", values, kinds),
+                        select("Kind of failure", "failureKind", values, kinds),
                         el("button", "Apply"),
                         ranges(request, applied))
                 .attr("id", ID)

@@ -35,7 +35,7 @@ record SearchPage(SagaOperations operations, Lookup lookup, Definitions definiti
         boolean more = hits.values().stream().anyMatch(page -> page.nextCursor().isPresent());
         String title = (more ? "More than " : "") + Formats.count(found.size(), "saga") + " match";
         List<Html> lists = hits.keySet().stream()
-                .filter(query -> query.label().isPresent())
+                .filter(query -> !query.labels().isEmpty())
                 .map(Filter::of)
                 .map(filter ->
                         el("a", "All with ", el("code", filter.get("label"))).attr("href", request.linkToList(filter)))

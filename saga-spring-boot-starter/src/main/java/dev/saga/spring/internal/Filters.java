@@ -27,8 +27,18 @@ public record Filters(
         SagaOperations operations, Definitions definitions, Supplier<? extends Collection<String>> sagaNames) {
 
     /** The parameters that {@link #query} reads. */
-    public static final List<String> NAMES =
-            List.of("status", "name", "key", "id", "parent", "label", "step", "compensation", "kind", "from", "before");
+    public static final List<String> NAMES = List.of(
+            "status",
+            "name",
+            "key",
+            "id",
+            "parent",
+            "label",
+            "failureStep",
+            "failureInCompensation",
+            "failureKind",
+            "from",
+            "before");
 
     private enum Flag {
         TRUE,
@@ -56,9 +66,10 @@ public record Filters(
             case "id" -> query.withId(bare(text));
             case "parent" -> query.withParent(bare(text));
             case "label" -> withLabel(query, text);
-            case "step" -> query.withFailureStep(sagaName(bare(text), definitions.stepNames()));
-            case "compensation" -> query.withFailureInCompensation(constant(Flag.class, filter, text) == Flag.TRUE);
-            case "kind" -> query.withFailureKind(constant(SagaFailure.Kind.class, filter, text));
+            case "failureStep" -> query.withFailureStep(sagaName(bare(text), definitions.stepNames()));
+            case "failureInCompensation" ->
+                query.withFailureInCompensation(constant(Flag.class, filter, text) == Flag.TRUE);
+            case "failureKind" -> query.withFailureKind(constant(SagaFailure.Kind.class, filter, text));
             case "from" -> query.withStartedFrom(time(filter, text, zone));
             default -> query.withStartedBefore(time(filter, text, zone));
         };

@@ -29,7 +29,7 @@ final class ParticipantGauges {
 
     void register(String name) {
         gauge(
-                "saga.participant.calls",
+                "saga.participant.calls.active",
                 "Attempts that call it and are running on this node",
                 name,
                 () -> engine.callsUnderWay(name));

@@ -5,6 +5,7 @@ import dev.saga.InvalidIdempotencyKeyException;
 import dev.saga.KeyVoidedException;
 import dev.saga.SagaNotFoundException;
 import dev.saga.SagaStoreException;
+import dev.saga.SignalBacklogException;
 import dev.saga.StepRejectedException;
 import dev.saga.internal.guard.StoredRejection;
 import dev.saga.internal.json.BadInput;
@@ -42,7 +43,7 @@ final class SagaProblemHandler {
         SagaStoreException.class,
         SignalRefusals.UnknownName.class,
         SignalRefusals.OverLimit.class,
-        SignalRefusals.Backlogged.class,
+        SignalBacklogException.class,
         BadInput.class
     })
     ResponseEntity<ProblemDetail> handle(Exception thrown) throws Exception {
@@ -108,12 +109,12 @@ final class SagaProblemHandler {
         }
         if (thrown instanceof SignalRefusals.OverLimit) {
             return problem(
-                    409,
+                    422,
                     "too-many-signals",
                     "Too many signals",
                     "The saga holds as many signals of this name as it can. This one was not accepted.");
         }
-        if (thrown instanceof SignalRefusals.Backlogged) {
+        if (thrown instanceof SignalBacklogException) {
             return problem(
                     503,
                     "signals-backlogged",

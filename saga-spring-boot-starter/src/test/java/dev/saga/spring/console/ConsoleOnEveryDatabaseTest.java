@@ -55,11 +55,13 @@ class ConsoleOnEveryDatabaseTest {
                             "order31400");
 
             assertThat(allPages(caller, "status=COMPENSATED")).hasSize(689).doesNotHaveDuplicates();
-            assertThat(allPages(caller, "step=Pay&kind=rejected&name=payment"))
+            assertThat(allPages(caller, "failureStep=Pay&failureKind=rejected&name=payment"))
                     .hasSize(689)
                     .doesNotHaveDuplicates();
-            assertThat(allPages(caller, "step=charge&compensation=true")).containsExactly("refund-2", "refund-1");
-            assertThat(allPages(caller, "step=charge&compensation=false")).isEmpty();
+            assertThat(allPages(caller, "failureStep=charge&failureInCompensation=true"))
+                    .containsExactly("refund-2", "refund-1");
+            assertThat(allPages(caller, "failureStep=charge&failureInCompensation=false"))
+                    .isEmpty();
             assertThat(allPages(caller, "label=o-1")).containsExactly("refund-2", "refund-1");
             assertThat(caller.get("/sagas?q=o-1").header("Location")).endsWith("sagas?label=order%3Do-1");
             assertThat(caller.get("/export.csv?status=COMPLETED").html().lines())

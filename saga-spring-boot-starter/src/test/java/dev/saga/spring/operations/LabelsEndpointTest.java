@@ -108,13 +108,13 @@ class LabelsEndpointTest {
         assertThat(saga.path("context").toString()).doesNotContain("shown");
         assertThat(shop.get("/sagas?id=" + id).json().at("/sagas/0/labels")).isEqualTo(saga.get("labels"));
         assertThat(saga.findValuesAsString("compensationSignal")).containsExactly("released");
-        assertThat(saga.findValuesAsString("signals")).containsExactly("2");
+        assertThat(saga.findValuesAsString("acceptedSignals")).containsExactly("2");
         assertThat(saga.get("steps").values())
                 .map(step -> step.path("firstOf").asBoolean(false))
                 .containsExactly(false, false, true, true);
 
         String plain = shop.order("plain", Plan.WAIT).sagaId();
-        assertThat(shop.get("/sagas/" + plain).body()).doesNotContain("labels", "firstOf", "signals");
+        assertThat(shop.get("/sagas/" + plain).body()).doesNotContain("labels", "firstOf", "acceptedSignals");
     }
 
     @Test

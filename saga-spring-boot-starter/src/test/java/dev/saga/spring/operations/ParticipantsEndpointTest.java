@@ -57,19 +57,19 @@ class ParticipantsEndpointTest {
         assertThat(Stream.of(
                                 "name",
                                 "state",
-                                "actor",
-                                "reason",
+                                "lastDecision/actor",
+                                "lastDecision/reason",
                                 "callsUnderWay",
                                 "maxConcurrent",
                                 "maxPerSecond",
                                 "maxOutage")
-                        .map(field -> gateway().get(field).asString()))
+                        .map(field -> gateway().at("/" + field).asString()))
                 .containsExactly("gateway", "PAUSED", "olga", "Maintenance", "0", "5", "2.5", "PT1H");
         JsonNode held = shop.get("/sagas/" + first.sagaId()).json();
         assertThat(held.at("/holds/0/participant").asString()).isEqualTo("gateway");
         assertThat(held.at("/holds/0/since")).isEqualTo(gateway().get("heldSince"));
         Shop.Answer waiting = shop.get("/sagas/" + second.sagaId());
-        assertThat(waiting.json().get("waitsFor").asString()).isEqualTo(first.sagaId());
+        assertThat(waiting.json().at("/turn/waitsFor").asString()).isEqualTo(first.sagaId());
         assertThat(waiting.body()).doesNotContain("secret-account");
         assertThat(shop.get("/prometheus").body())
                 .contains(

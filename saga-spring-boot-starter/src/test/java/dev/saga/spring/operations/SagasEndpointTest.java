@@ -63,12 +63,12 @@ class SagasEndpointTest {
         SagaExecution stuck = shop.stuckOrder("truthful");
         String path = "/sagas/" + stuck.sagaId();
         Incident incident = stuck.incidents().get(0);
-        String failure = "key=truthful&kind=" + incident.failure().kind() + "&step=" + incident.step();
-        assertThat(keys(failure + "&compensation=TRUE")).containsExactly("truthful");
-        assertThat(keys(failure + "&compensation=false")).isEmpty();
+        String failure = "key=truthful&failureKind=" + incident.failure().kind() + "&failureStep=" + incident.step();
+        assertThat(keys(failure + "&failureInCompensation=TRUE")).containsExactly("truthful");
+        assertThat(keys(failure + "&failureInCompensation=false")).isEmpty();
 
         assertThat(shop.post(path, "{'action':'cancel','reason':'Too late'}").body())
-                .contains("\"applied\":false", "had turned back already");
+                .contains("\"applied\":true", "\"noted\":true", "had turned back already");
         assertThat(shop.post(path, "{'action':'abandon','incident':'" + incident.id() + "'}")
                         .body())
                 .contains("\"applied\":true", "May be in effect, and is not undone: charge.");

@@ -117,7 +117,7 @@ class RefusalsTest {
         // The smallest payloads, so that a thousand fit.
         IntStream.range(0, 1_000).forEach(i -> sagas.signal(bill.substring("/bills/".length()), "tick", 0));
 
-        isRefusal(http.postJson(bill + "/tick", "0"), 409, "too-many-signals");
+        isRefusal(http.postJson(bill + "/tick", "0"), 422, "too-many-signals");
     }
 
     @Test

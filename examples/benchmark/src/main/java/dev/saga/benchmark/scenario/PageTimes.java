@@ -69,7 +69,7 @@ final class PageTimes {
                 new Page("List of compensated sagas (none)", "/saga-console/sagas?status=COMPENSATED", ""),
                 new Page("List of a name (none)", "/saga-console/sagas?name=waiting", ""),
                 new Page("Search by key", "/saga-console/sagas?q=" + key, id),
-                new Page("List by the kind of failure (none)", "/saga-console/sagas?kind=HUNG", ""),
+                new Page("List by the kind of failure (none)", "/saga-console/sagas?failureKind=HUNG", ""),
                 new Page("Search by label", "/saga-console/sagas?q=" + FIRST_LABEL_VALUE, "checkout"),
                 new Page("Participants (none)", "/saga-console/participants", ""),
                 new Page("One saga", "/saga-console/sagas/" + id, key));

@@ -37,8 +37,8 @@ final class CatalogSearch {
         if (cannotMatch(query)) {
             return List.of();
         }
-        if (query.label().isPresent()) {
-            return labelled(session, query.label().get(), query, limit);
+        if (!query.labels().isEmpty()) {
+            return labelled(session, query.labels().entrySet().iterator().next(), query, limit);
         }
         if (query.id().isPresent() || query.key().isPresent()) {
             IndexScan unique =
@@ -137,7 +137,8 @@ final class CatalogSearch {
     /** No saga has such an id or name, and the database might refuse the text. */
     private static boolean cannotMatch(SagaQuery query) {
         return query.id().filter(id -> SagaTable.parseId(id).isEmpty()).isPresent()
-                || query.label()
+                || query.labels().entrySet().stream()
+                        .findAny()
                         .filter(label -> !Labels.isStorable(label.getKey()) || !Labels.isStorable(label.getValue()))
                         .isPresent()
                 || query.parent().filter(id -> SagaTable.parseId(id).isEmpty()).isPresent()

@@ -36,7 +36,7 @@ public final class JdbcSagaCatalog implements SagaCatalog {
 
     /** The same on a connection of the caller's choice. Where labels have no table, no saga has any. */
     public List<SagaRow> search(Session session, SagaQuery query, int limit) throws SQLException {
-        return query.label().isPresent() && !schema.has(session, Migration.LABELS_AND_MESSAGES)
+        return !query.labels().isEmpty() && !schema.has(session, Migration.LABELS_AND_MESSAGES)
                 ? List.of()
                 : search.find(session, query, limit);
     }

@@ -24,7 +24,7 @@ final class CitusSideRows {
 
     private static final String JOIN_QUEUE = "INSERT INTO saga_turns (saga_key, queue, saga_id) VALUES (%L, %L, %L)";
     private static final String TAKE_TURN =
-            "UPDATE saga_turns SET holder = queue, place = -1 WHERE saga_key = %L AND holder IS NULL";
+            "UPDATE saga_turns SET held_queue = queue, place = -1 WHERE saga_key = %L AND held_queue IS NULL";
     private static final String ADD_HOLDER =
             "INSERT INTO saga_turn_holders (queue, saga_key, saga_id) VALUES (%L, %L, %L)";
     private static final String LEAVE_QUEUE = "DELETE FROM saga_turns WHERE saga_key = %L";

@@ -48,7 +48,7 @@ enum PostgresSideWrite {
             )"""),
     TAKE_TURNS("queue", """
             took AS (
-              UPDATE {turns} SET holder = queue, place = -1
+              UPDATE {turns} SET held_queue = queue, place = -1
               WHERE saga_key = ANY (ARRAY(SELECT key FROM {side rows} WHERE id::uuid IN ({written})))
             )"""),
     LEAVE_TURNS("queue", """

@@ -21,7 +21,7 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
 
     /** Takes the key, unless it has a record; with {@code unlessRejected}, also unless the statement sees a rejection. */
     boolean claim(Session session, String key, @Nullable String request, boolean unlessRejected) throws SQLException {
-        String into = "INTO " + keys + " (guard_key, request, stored_at, state) ";
+        String into = "INTO " + keys + " (guard_key, fingerprint, stored_at, status) ";
         String values = "?, ?, " + dialect.now() + ", 'OPEN'";
         return unlessRejected
                 ? insertIfAbsent(
@@ -36,7 +36,7 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
      * rejection.
      */
     boolean complete(Session session, String key, @Nullable String result, boolean unlessRejected) throws SQLException {
-        String sql = "UPDATE " + keys + " SET state = 'DONE', result = ? WHERE guard_key = ? AND state = 'OPEN'";
+        String sql = "UPDATE " + keys + " SET status = 'DONE', result = ? WHERE guard_key = ? AND status = 'OPEN'";
         return (unlessRejected
                         ? session.update(sql + " AND " + notRejected(), Arrays.asList(result, key, key))
                         : session.update(sql, Arrays.asList(result, key)))
@@ -50,18 +50,18 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
     boolean reject(Session session, String key, KeyRecord rejection) throws SQLException {
         return insertIfAbsent(
                 session,
-                "INTO " + rejections + " (guard_key, request, code, message, stored_at) VALUES (?, ?, ?, ?, "
+                "INTO " + rejections + " (guard_key, fingerprint, code, message, stored_at) VALUES (?, ?, ?, ?, "
                         + dialect.now() + ")",
                 Arrays.asList(key, rejection.request(), rejection.code(), rejection.text()));
     }
 
     /** Voids a new key, and waits for a transaction that holds it. It leaves one that has a record as it is. */
     void voidIfNew(Session session, String key) throws SQLException {
-        String into = "INTO " + keys + " (guard_key, stored_at, state) VALUES (?, " + dialect.now() + ", 'VOIDED')";
+        String into = "INTO " + keys + " (guard_key, stored_at, status) VALUES (?, " + dialect.now() + ", 'VOIDED')";
         if (dialect.sharesLockOnTakenKey()) {
             // This locks exclusively at once, so two undos cannot deadlock.
             session.update(
-                    dialect.ignoringSnapshot("INSERT " + into + " ON DUPLICATE KEY UPDATE state = state"),
+                    dialect.ignoringSnapshot("INSERT " + into + " ON DUPLICATE KEY UPDATE status = status"),
                     List.of(key));
         } else {
             insertIfAbsent(session, into, List.of(key));
@@ -69,22 +69,22 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
     }
 
     boolean voidIfDone(Session session, String key) throws SQLException {
-        String sql = "UPDATE " + keys + " SET state = 'VOIDED', result = NULL, stored_at = " + dialect.now()
-                + " WHERE guard_key = ? AND state = 'DONE'";
+        String sql = "UPDATE " + keys + " SET status = 'VOIDED', result = NULL, stored_at = " + dialect.now()
+                + " WHERE guard_key = ? AND status = 'DONE'";
         return session.update(dialect.ignoringSnapshot(sql), List.of(key)) == 1;
     }
 
     /** Whether the session sees the key's own row in this state. */
     boolean sees(Session session, String key, KeyRecord.State state) throws SQLException {
         return session.query(
-                        "SELECT state FROM " + keys + " WHERE guard_key = ?", List.of(key), row -> row.getString(1))
+                        "SELECT status FROM " + keys + " WHERE guard_key = ?", List.of(key), row -> row.getString(1))
                 .contains(state.name());
     }
 
     /** A rejection counts before the voiding that may have followed it, but never before an effect. */
     Optional<KeyRecord> find(Session session, String key) throws SQLException {
-        String sql = "SELECT 'REJECTED', request, code, message FROM " + rejections
-                + " WHERE guard_key = ? UNION ALL SELECT state, request, NULL, result FROM " + keys
+        String sql = "SELECT 'REJECTED', fingerprint, code, message FROM " + rejections
+                + " WHERE guard_key = ? UNION ALL SELECT status, fingerprint, NULL, result FROM " + keys
                 + " WHERE guard_key = ?";
         return session
                 .query(

@@ -47,8 +47,8 @@ public enum Migration {
     GUARD(
             4,
             "guard",
-            new Table("saga_guard_keys", "guard_key", "stored_at", "request", "state", "result"),
-            new Table("saga_guard_rejections", "guard_key", "stored_at", "request", "code", "message")),
+            new Table("saga_guard_keys", "guard_key", "stored_at", "fingerprint", "status", "result"),
+            new Table("saga_guard_rejections", "guard_key", "stored_at", "fingerprint", "code", "message")),
     PARTICIPANTS_AND_TURNS(
             5,
             "participants_and_turns",
@@ -63,7 +63,7 @@ public enum Migration {
                     "place",
                     "trial_place",
                     "held_since"),
-            new Table("saga_turns", "saga_key", "queue", "place", "saga_id", "holder"));
+            new Table("saga_turns", "saga_key", "queue", "place", "saga_id", "held_queue"));
 
     private final int version;
     private final String description;

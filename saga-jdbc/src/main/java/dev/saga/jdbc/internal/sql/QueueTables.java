@@ -13,7 +13,7 @@ import java.util.UUID;
 public record QueueTables(String holds, String turns, Dialect dialect) {
 
     /**
-     * The place of the saga that has the turn. It comes first. The unique column {@code holder} lets only one have it.
+     * The place of the saga that has the turn. It comes first. The unique column {@code held_queue} lets only one have it.
      */
     private static final int PLACE_OF_TURN = -1;
 
@@ -75,7 +75,7 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
         }
         if (!taking.isEmpty()) {
             session.update(
-                    "UPDATE " + turns + dialect.using("PRIMARY") + " SET holder = queue, place = " + PLACE_OF_TURN
+                    "UPDATE " + turns + dialect.using("PRIMARY") + " SET held_queue = queue, place = " + PLACE_OF_TURN
                             + " WHERE saga_key IN (" + Session.marks(taking.size()) + ")",
                     taking);
         }

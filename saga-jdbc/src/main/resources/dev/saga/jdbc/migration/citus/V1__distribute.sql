@@ -30,7 +30,7 @@ CREATE TABLE saga_turn_holders (
     saga_key varchar(255) COLLATE "C" NOT NULL,
     saga_id  uuid NOT NULL
 );
-INSERT INTO saga_turn_holders SELECT holder, saga_key, saga_id FROM saga_turns WHERE holder IS NOT NULL;
+INSERT INTO saga_turn_holders SELECT held_queue, saga_key, saga_id FROM saga_turns WHERE held_queue IS NOT NULL;
 
 SELECT create_distributed_table('sagas', 'idempotency_key', colocate_with => 'none');
 SELECT create_distributed_table(side, 'saga_key', colocate_with => 'sagas')

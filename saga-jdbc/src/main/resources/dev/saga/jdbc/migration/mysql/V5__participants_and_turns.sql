@@ -24,15 +24,15 @@ CREATE TABLE IF NOT EXISTS saga_holds (
     INDEX saga_holds_trial_place (participant, trial_place),
     FOREIGN KEY (saga_key) REFERENCES sagas (idempotency_key) ON DELETE CASCADE
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_bin;
--- Exclusive sagas that have not ended. The one that has the turn takes the place -1, and copies queue to holder.
+-- Exclusive sagas that have not ended. The one that has the turn takes the place -1, and copies queue to held_queue.
 -- That column is unique and not the place, since InnoDB would check a place by locking its uncommitted neighbour.
 CREATE TABLE IF NOT EXISTS saga_turns (
-    saga_key VARCHAR(255) PRIMARY KEY,
-    queue    CHAR(36) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
-    place    BIGINT NOT NULL AUTO_INCREMENT,
-    saga_id  CHAR(36) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
-    holder   CHAR(36) CHARACTER SET ascii COLLATE ascii_bin,
-    UNIQUE INDEX saga_turns_holder (holder),
+    saga_key   VARCHAR(255) PRIMARY KEY,
+    queue      CHAR(36) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    place      BIGINT NOT NULL AUTO_INCREMENT,
+    saga_id    CHAR(36) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    held_queue CHAR(36) CHARACTER SET ascii COLLATE ascii_bin,
+    UNIQUE INDEX saga_turns_held_queue (held_queue),
     INDEX saga_turns_place (queue, place),
     INDEX saga_turns_counter (place),
     FOREIGN KEY (saga_key) REFERENCES sagas (idempotency_key) ON DELETE CASCADE
