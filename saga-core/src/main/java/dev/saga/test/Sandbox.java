@@ -135,9 +135,7 @@ final class Sandbox {
     void inject(Call call, List<Fault> faults) {
         setup.faults.put(call, faults);
         attempts.countAfresh(call);
-        if (changes.count() > 0) {
-            setup.checkNames();
-        }
+        checkNamesOnceStarted();
     }
 
     void takeDown(String participant, Duration duration) {
@@ -145,16 +143,12 @@ final class Sandbox {
             throw new IllegalArgumentException("A participant cannot be down for " + duration + ". Use zero or more.");
         }
         setup.downUntil.put(participant, Duration.ofMillis(plus(now, duration) - origin));
-        if (changes.count() > 0) {
-            setup.checkNames();
-        }
+        checkNamesOnceStarted();
     }
 
     void limit(String participant, UnaryOperator<Limits> change) {
         setup.limits.put(participant, change.apply(setup.limits.getOrDefault(participant, Limits.DEFAULTS)));
-        if (changes.count() > 0) {
-            setup.checkNames();
-        }
+        checkNamesOnceStarted();
         restart();
         settle();
     }
@@ -168,6 +162,7 @@ final class Sandbox {
         if (setup.replies.put(signal, payloads) == null) {
             visitAllAgain();
         }
+        checkNamesOnceStarted();
         // A wait for many signals may still be open after the earlier payloads.
         replies.rewind(signal).forEach(sagaId -> store.find(sagaId).join().ifPresent(changes::visitAgain));
         settle();
@@ -275,5 +270,12 @@ final class Sandbox {
                 store, definitions, contexts, SETTINGS.withParticipants(Map.copyOf(setup.limits)), platform, List.of());
         engine.start();
         return new Node(engine, platform);
+    }
+
+    /** Before the first start, a saga that has the name may still be added. */
+    private void checkNamesOnceStarted() {
+        if (changes.count() > 0) {
+            setup.checkNames();
+        }
     }
 }

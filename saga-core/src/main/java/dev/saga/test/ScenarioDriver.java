@@ -96,7 +96,7 @@ final class ScenarioDriver {
         return null;
     }
 
-    /** The cure for an attempt whose compensation is confirmed by a signal; empty text for any other. */
+    /** The hint for a compensation that has had no reply; empty text for any other attempt. */
     String noReply(AttemptInfo attempt) {
         return Story.stepOf(sandbox.details(attempt.sagaId()), attempt.step())
                 .filter(step ->

@@ -11,6 +11,7 @@ import dev.saga.Resolution;
 import dev.saga.RetryPolicy;
 import dev.saga.Saga;
 import dev.saga.SagaDefinition;
+import dev.saga.SagaDefinitionException;
 import dev.saga.SagaFailure;
 import dev.saga.SagaStatus;
 import dev.saga.SignalOutcome;
@@ -126,6 +127,15 @@ class FallbacksAndRoundsTest {
                 .resolve(Resolution.retry())
                 .assertStatus(COMPENSATED)
                 .assertCalls("book", "ship", "undo book", "undo reject", "undo reject");
+    }
+
+    @Test
+    void stepsInSequenceCannotBeUndoneInParallel() {
+        Saga.Builder<Cart> saga = undoable(undoable(order().compensateInParallel(), "car"), "hotel");
+
+        assertThatThrownBy(saga::build)
+                .isInstanceOf(SagaDefinitionException.class)
+                .hasMessageContaining("no parallel group");
     }
 
     @Test

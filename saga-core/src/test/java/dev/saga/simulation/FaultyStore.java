@@ -11,6 +11,7 @@ import dev.saga.internal.store.InMemoryStore;
 import dev.saga.internal.store.LiveNode;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
+import dev.saga.internal.store.Schedule;
 import dev.saga.internal.store.SharingStore;
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
@@ -158,6 +159,9 @@ final class FaultyStore implements SagaStore {
 
     @Override
     public CompletableFuture<Boolean> checkpoint(Update update) {
+        if (update.schedule() instanceof Schedule.Take take) {
+            tokens.add(take.token());
+        }
         return wire.write(() -> 0, () -> {
             boolean locked = database.locked(update.id());
             boolean applied = !locked && table.checkpoint(update).join();

@@ -75,7 +75,13 @@ final class Release {
         }
         blueprint.labels().forEach(label -> saga.label(label, order -> functions.label(label, order)));
         when(world.sharing.isExclusive(blueprint.name()), () -> saga.exclusiveBy("account", Sharing::accountOf));
-        when(blueprint.compensatesInParallel(), saga::compensateInParallel);
+        boolean hasGroup = blueprint.stages().stream()
+                .anyMatch(stage -> !stage.get(0).is(Trait.FIRST_OF)
+                        && stage.stream()
+                                        .filter(step -> !step.is(Trait.CLEANUP))
+                                        .count()
+                                > 1);
+        when(blueprint.compensatesInParallel() && hasGroup, saga::compensateInParallel);
         if (blueprint.deadline() % 2 == 1) {
             saga.deadlineAt(order -> fromNow(blueprint.deadline()));
         } else if (blueprint.deadline() > 0) {

@@ -65,6 +65,13 @@ class WhenAwaitingTest {
     }
 
     @Test
+    void aMisspeltNameAfterAStartIsRefusedAtOnce() {
+        start(instalments(1));
+
+        assertThatThrownBy(() -> kit.whenAwaiting("payed", "a")).hasMessageContaining("[paid]");
+    }
+
+    @Test
     void anUndoWithoutAReplyNamesTheCureWhileItWaitsAndOnceItIsStuck() {
         SagaRun<Account> run = undoneTicket(RetryPolicy.none());
 

@@ -297,6 +297,9 @@ public class SagaDraft<C> implements Saga.Builder<C> {
     public Saga<C> build() {
         outsideGroup("build");
         SagaRules.check(parts.name, parts.steps);
+        if (parts.compensatesInParallel) {
+            SagaRules.requireGroup(parts.name, parts.steps);
+        }
         List<StepModel<C>> steps = parts.steps.stream()
                 .sorted(Comparator.comparing(step -> step.kind == StepKind.ON_COMPENSATED))
                 .map(StepModel::copy)

@@ -34,6 +34,20 @@ final class SagaRules {
         }
     }
 
+    /** Without one, the option would change nothing, and a stuck undo would hold back the others unexpectedly. */
+    static <C> void requireGroup(String saga, List<StepModel<C>> steps) {
+        List<Integer> stages = steps.stream()
+                .filter(step -> !step.firstOf && step.kind != StepKind.ON_COMPENSATED)
+                .map(step -> step.stage)
+                .toList();
+        if (Set.copyOf(stages).size() == stages.size()) {
+            throw new SagaDefinitionException(
+                    "Saga '" + saga
+                            + "' has compensateInParallel, but no parallel group. Steps in sequence are undone in reverse order.",
+                    "Put the steps that are to be undone independently into parallel(...), or remove compensateInParallel().");
+        }
+    }
+
     private static <C> void checkNames(String saga, List<StepModel<C>> steps) {
         Set<String> names = new HashSet<>();
         Set<String> signals = new HashSet<>();

@@ -97,7 +97,7 @@ final class ContextErrors {
     }
 
     private static String detail(Throwable failure) {
-        // That one speaks of classes alone.
+        // An InvalidDefinitionException's message names only classes, so it is safe to show.
         String problem = failure instanceof InvalidDefinitionException definition
                 ? definition.getOriginalMessage()
                 : Throwables.rootCause(failure).getClass().getSimpleName();

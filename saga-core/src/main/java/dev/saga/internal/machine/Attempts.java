@@ -17,7 +17,7 @@ final class Attempts {
     static void beginIfDue(TransitionBuilder next, StepRef at, boolean compensation, Admission admission) {
         Progress progress = next.step(at).progress(compensation);
         if (next.shape.step(at.step()).isChild()) {
-            Children.beginIfDue(next, progress, admission);
+            ErrandAttempts.beginIfDue(next, progress, admission);
             return;
         }
         boolean admitted = admission == Admission.ALL
@@ -42,7 +42,7 @@ final class Attempts {
             return;
         }
         if (next.state.isErrand(attempt)) {
-            Children.record(next, attempt, outcome);
+            ErrandAttempts.record(next, attempt, outcome);
             return;
         }
         StepRef at = attempt.at();

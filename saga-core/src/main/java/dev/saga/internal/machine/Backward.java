@@ -111,14 +111,16 @@ final class Backward {
                 .forEach(at -> Attempts.beginIfDue(next, at, true, admission));
     }
 
-    /** Only its order keeps a child from beginning further steps, so one that is still at work does not wait its turn. */
+    /**
+     * A running child begins further steps until it is told to undo, so it is told at once and not in reverse order.
+     */
     private static void stopChildren(TransitionBuilder next, Admission admission) {
         for (StepRef at : next.state.where(step -> step.action.phase == Phase.FAILED
                 && (step.undo.phase == Phase.PENDING || step.undo.phase == Phase.READY))) {
             if (Children.isOpen(next.state, at)) {
                 Progress order = next.step(at).undo;
                 order.enter(Phase.READY, order.wakeAt);
-                Children.beginIfDue(next, order, admission);
+                ErrandAttempts.beginIfDue(next, order, admission);
             }
         }
     }

@@ -2,9 +2,7 @@ package dev.saga.internal.machine;
 
 import dev.saga.InvalidSagaContextException;
 import dev.saga.SagaDetails;
-import dev.saga.SagaDetails.StepKind;
 import dev.saga.SagaFailure;
-import dev.saga.internal.definition.Exclusivity;
 import dev.saga.internal.definition.SagaModel;
 import dev.saga.internal.definition.StepModel;
 import dev.saga.internal.json.Contexts;
@@ -22,7 +20,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,19 +27,14 @@ import org.jspecify.annotations.Nullable;
  * step's code by its stored index, and calls the user's conditions and other functions on stored JSON.
  */
 public final class BoundDefinition<C> {
-    private static final int MAX_ITEMS = 1_000;
-    static final int MAX_CHILDREN = 10_000;
-
-    /** The size of a list, in contexts of the largest size. */
-    private static final int MAX_LIST_SIZE = 3;
 
     private final SagaModel<C> saga;
     private final Shape shape;
-    private final Contexts contexts;
+    final Contexts contexts;
     private final boolean hasPropagators;
     private final Function<Class<?>, SagaModel<?>> children;
     private final List<Optional<StepModel<C>>> models = new ArrayList<>();
-    private volatile @Nullable List<String> childTurnNames;
+    final TurnAssignment turns;
 
     /** The function finds a child's definition by its class. */
     public BoundDefinition(
@@ -56,6 +48,7 @@ public final class BoundDefinition<C> {
         this.saga = saga;
         this.shape = shape;
         this.contexts = contexts;
+        this.turns = new TurnAssignment(saga, contexts, children);
         Map<String, StepModel<C>> byName = new HashMap<>();
         saga.steps().forEach(step -> step.names().forEach(name -> byName.put(name, step)));
         for (int i = 0; i < shape.size(); i++) {
@@ -64,7 +57,7 @@ public final class BoundDefinition<C> {
         }
     }
 
-    /** Options that the stored step lacks are ignored, but one that has gained a confirmation means something else. */
+    /** Options that the stored step lacks are ignored. A step that has gained or lost its signal no longer matches. */
     private boolean serves(StepModel<C> model, Shape.Step stored) {
         Class<?> child = model.child();
         return model.kind() == stored.kind()
@@ -95,6 +88,10 @@ public final class BoundDefinition<C> {
     }
 
     private <T> T read(String json, Class<T> type) {
+        return read(contexts, json, type);
+    }
+
+    static <T> T read(Contexts contexts, String json, Class<T> type) {
         try {
             return contexts.read(json, type);
         } catch (RuntimeException | LinkageError e) {
@@ -135,100 +132,16 @@ public final class BoundDefinition<C> {
         return item == null ? null : read(item, itemType(index));
     }
 
-    private Class<?> itemType(int index) {
+    Class<?> itemType(int index) {
         Class<?> child = model(index).child();
         return child != null
                 ? children.apply(child).contextType()
                 : Objects.requireNonNull(model(index).list()).type();
     }
 
-    /** Each item's JSON. Whatever is wrong with any of them is thrown here, before the first has run. */
-    List<String> takeList(int index, String context, SagaState parent) {
-        List<?> items = Objects.requireNonNull(model(index).list()).items().apply(read(context));
-        String step = "Step '" + shape.nameOf(index) + "' ";
-        if (items == null || items.stream().anyMatch(Objects::isNull)) {
-            throw new IllegalStateException(
-                    step + "got null as its list, or in it. Return an empty list for no items.");
-        }
-        boolean forEach = model(index).kind() == StepKind.FOR_EACH;
-        if (items.size() > (forEach ? MAX_ITEMS : MAX_CHILDREN)) {
-            throw new IllegalStateException(step + "has " + items.size() + " items. "
-                    + (forEach
-                            ? "A forEach takes up to 1,000; use children(...) for more."
-                            : "It starts up to 10,000 children; give each child a part of the list."));
-        }
-        List<String> list = new ArrayList<>(items.size());
-        long size = 0;
-        for (Object item : items) {
-            String json = contexts.write(item, itemType(index));
-            size += json.length();
-            if (size > MAX_LIST_SIZE * contexts.maxBytes()) {
-                throw new IllegalStateException(step + "has a list of over " + MAX_LIST_SIZE
-                        + " times saga.max-context-size. List ids, or raise that property.");
-            }
-            if (!forEach) {
-                checkSharesTurn(
-                        step, children.apply(Objects.requireNonNull(model(index).child())), json, parent);
-            }
-            list.add(json);
-        }
-        return list;
-    }
-
-    /**
-     * A child with a turn of its own could wait for a saga that waits for its parent. A name that a deploy has brought since the family began is not asked of it.
-     */
-    private void checkSharesTurn(String step, SagaModel<?> child, String context, SagaState parent) {
-        Exclusivity<?> declared = child.exclusivity();
-        Turn own = declared != null && parent.childTurnNames.contains(declared.name())
-                ? turnOf(child, context, Turn.Standing.SHARED)
-                : null;
-        Turn ofFamily = parent.turn;
-        if (own != null && (ofFamily == null || !ofFamily.queue().equals(own.queue()))) {
-            throw new IllegalStateException(
-                    step + "would start the child '" + child.name()
-                            + "' with an exclusiveBy name or value that no ancestor has. Give the outermost saga the same one, or remove the child's.");
-        }
-    }
-
-    /** The {@code exclusiveBy} names of its children, at any depth. */
-    List<String> childTurnNames() {
-        List<String> names = childTurnNames;
-        if (names == null) {
-            // A race only finds the same names twice.
-            names = childTurnNames(saga).distinct().sorted().toList();
-            childTurnNames = names;
-        }
-        return names;
-    }
-
-    private Stream<String> childTurnNames(SagaModel<?> parent) {
-        return parent.steps().stream()
-                .filter(step -> step.child() != null && !step.retired())
-                .map(step -> children.apply(Objects.requireNonNull(step.child())))
-                .flatMap(child -> Stream.concat(
-                        Stream.ofNullable(child.exclusivity()).map(Exclusivity::name), childTurnNames(child)));
-    }
-
     /** The turn of a saga that starts with this context; null if it takes none. */
     public @Nullable Turn turn(String context, Errand.@Nullable Start asChild) {
-        if (asChild == null) {
-            return turnOf(saga, context, Turn.Standing.JOINED);
-        }
-        Turn ofParent = asChild.turn();
-        return ofParent == null
-                ? turnOf(saga, context, Turn.Standing.SHARED)
-                : new Turn(ofParent.name(), ofParent.queue(), Turn.Standing.SHARED, false);
-    }
-
-    private <K> @Nullable Turn turnOf(SagaModel<K> model, String context, Turn.Standing standing) {
-        Exclusivity<K> exclusivity = model.exclusivity();
-        return exclusivity == null
-                ? null
-                : exclusivity
-                        .queueOf(read(context, model.contextType()))
-                        .map(queue -> new Turn(exclusivity.name(), queue, standing, false))
-                        .orElse(null);
+        return turns.turn(context, asChild);
     }
 
     String withChild(int index, String context, String childContext) {
@@ -280,7 +193,7 @@ public final class BoundDefinition<C> {
         return signal == null ? null : signal.payload();
     }
 
-    /** Without one, this node would run the steps as nobody's, or as the default tenant's. */
+    /** Without a propagator, this node would run the steps with no tenant, or with the default one. */
     boolean lacksPropagatorFor(SagaState state) {
         return !hasPropagators && !state.captured.isEmpty();
     }
@@ -401,7 +314,7 @@ public final class BoundDefinition<C> {
                         onResult.loader());
     }
 
-    /** Null for a result that only its function could take. */
+    /** Null if the result cannot be written as JSON. */
     @Nullable
     String jsonOf(Object result) {
         try {

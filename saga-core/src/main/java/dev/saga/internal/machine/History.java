@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * entries, because the row's columns hold their times.
  */
 final class History {
-    /** Decisions come on top, and are never dropped. */
+    /** Operators' decisions do not count towards this limit, and are never dropped. */
     static final int MAX_ENTRIES = 98;
 
     /** The history is rewritten at every step, so a long saga that goes well must not make it long. */

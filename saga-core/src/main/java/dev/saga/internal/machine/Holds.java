@@ -72,7 +72,7 @@ public final class Holds {
         return next.state.at(at).progress(undo).trial || (participant != null && next.gate.isDown(participant));
     }
 
-    /** A trial's silence is no news: the outage may have ended since it was sent. */
+    /** A trial's failure is ignored once the participant is up, because the trial was sent during the outage. */
     static void noteReply(TransitionBuilder next, StepRef at, boolean undo, Sign sign) {
         String participant = participantOf(next, at);
         boolean isCommand = undo || next.shape.step(at.step()).kind() == StepKind.ACTION;

@@ -76,7 +76,7 @@ final class Items {
         StepState step = next.step(at);
         try {
             List<String> items = next.call(
-                    at, () -> next.definition().takeList(at.step(), state.contextFor(at.step(), false), state));
+                    at, () -> ItemLists.take(next.definition(), at.step(), state.contextFor(at.step(), false), state));
             Map<Integer, List<String>> lists = new TreeMap<>(state.lists);
             lists.put(at.step(), items);
             state.lists = lists;

@@ -54,7 +54,7 @@ public final class Machine {
         state.labels = labels;
         state.captured = captured;
         state.turn = turn;
-        state.childTurnNames = asChild == null ? definition.childTurnNames() : asChild.childTurnNames();
+        state.childTurnNames = asChild == null ? definition.turns.childTurnNames() : asChild.childTurnNames();
         return state;
     }
 
@@ -98,13 +98,13 @@ public final class Machine {
             }
         }
         Turns.leaveIfEnded(next.state);
-        Children.beginErrands(next, admission);
+        ErrandAttempts.beginErrands(next, admission);
         return next.finish();
     }
 
     private static void run(TransitionBuilder next, Admission admission) {
         if (Turns.take(next)) {
-            Children.useReports(next);
+            ChildReports.useReports(next);
             UndoReplies.advance(next);
             Forward.advance(next, admission);
             Backward.advance(next, admission);
@@ -193,14 +193,14 @@ public final class Machine {
     /** Gives a child that has not ended its parent's order. The answer is the outcome of the parent's errand. */
     public static Answer<Outcome> tell(SagaState child, Errand.Order order, long now) {
         TransitionBuilder next = new TransitionBuilder(child, null, now);
-        return next.answer(Children.obey(next, order));
+        return next.answer(Children.applyOrder(next, order));
     }
 
     /** Stores reports of children in their parent. */
     public static Answer<Boolean> report(SagaState parent, List<Errand.Report> reports, long now) {
         TransitionBuilder next = new TransitionBuilder(parent, null, now);
         reports.forEach(
-                each -> Children.receive(next, each.link().at(), each.link().round(), each.report()));
+                each -> ChildReports.receive(next, each.link().at(), each.link().round(), each.report()));
         return next.answer(true);
     }
 

@@ -45,7 +45,7 @@ public sealed interface Outcome {
     /** An errand must not be done, and only an operator can help. */
     record Refused(Failure failure) implements Outcome {}
 
-    /** The step neither returned nor threw. */
+    /** The attempt has no result that can be recorded. */
     enum Unknown implements Outcome {
         /** Still running after its timeout and the grace. */
         HUNG,
@@ -53,7 +53,7 @@ public sealed interface Outcome {
         CRASHED,
         /** Still running when its node shut down. */
         HANDED_OVER,
-        /** On record, but never called. */
+        /** It had no effect: it was never called, or its transaction was rolled back. */
         WITHDRAWN
     }
 

@@ -135,7 +135,7 @@ public final class Outcomes {
     }
 
     /** A transaction that hung during an outage is repeated. The fence keeps it from committing later. */
-    public static Outcome allowingForHang(Outcome outcome, boolean storeFailed, boolean transactional) {
+    public static Outcome repeatedIfHungInOutage(Outcome outcome, boolean storeFailed, boolean transactional) {
         return storeFailed && transactional && outcome == Outcome.Unknown.HUNG ? Outcome.Unknown.HANDED_OVER : outcome;
     }
 

@@ -103,7 +103,7 @@ final class Resolutions {
         Shape.Step shape = next.shape.step(at.step());
         StepState stuck = next.step(at);
         boolean lacksChild = stuck.report == null && incident.failure().kind() != SagaFailure.Kind.CHILD_ABANDONED;
-        // A compensation that has run would be a repeat to its participant, which knows the key.
+        // A compensation that has begun cannot run again: its participant would take the same key for a repeat.
         boolean undoBegun = stuck.undo.phase == Phase.DONE || (!shape.isChild() && stuck.undo.attempts > 0);
         boolean nothingToUndo = undoBegun || (at.isItem() ? shape.isChild() && lacksChild : shape.hasList());
         if (!incident.compensation()

@@ -152,7 +152,7 @@ public final class SagaState {
     }
 
     /** Whether it has ended, and has no errand left. */
-    public boolean isSettled() {
+    public boolean hasNoWorkLeft() {
         return ending != null && !Children.owesReport(this) && !Turns.owesWakeUp(this) && !Children.anyOpen(this);
     }
 

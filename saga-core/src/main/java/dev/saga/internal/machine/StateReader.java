@@ -263,7 +263,7 @@ public final class StateReader {
                     failure(report.path("failure")));
         }
         if (json.has("items")) {
-            step.items = steps(json.required("items"), at.step(), BoundDefinition.MAX_CHILDREN);
+            step.items = steps(json.required("items"), at.step(), ItemLists.MAX_CHILDREN);
         }
     }
 

@@ -32,7 +32,7 @@ public final class StateView {
             List<SagaDetails.Item> items,
             Optional<String> childSaga,
             OptionalInt rounds,
-            OptionalInt signals,
+            OptionalInt acceptedSignals,
             Optional<String> compensationSignal,
             boolean firstOf,
             boolean stopped)

@@ -87,7 +87,7 @@ final class Waits {
                 next.fail(at, reject(next, at, rejection));
             } else if (cause instanceof StepUnavailableException unavailable && isCommand(next, at)) {
                 Holds.noteReply(next, at, false, Holds.Sign.FAILED);
-                Attempts.failed(next, at, false, spendUnavailable(next, at, unavailable));
+                Attempts.failed(next, at, false, useUnavailableReply(next, at, unavailable));
             } else if (next.stickUnlessOwnFailure(at, false, thrown)) {
                 // So that an operator's retry uses the reply, and does not send the command again.
                 step.doubt |= isCommand(next, at);
@@ -128,7 +128,7 @@ final class Waits {
     }
 
     /** After a second command the reply may be the first one's, delivered again, and so it proves nothing. */
-    private static Outcome.Failed spendUnavailable(
+    private static Outcome.Failed useUnavailableReply(
             TransitionBuilder next, StepRef at, StepUnavailableException unavailable) {
         StepState step = next.step(at);
         step.payload = null;
@@ -216,7 +216,7 @@ final class Waits {
                 reject(next, at, rejection);
                 step.action.enter(unconfirmed);
             } else if (cause instanceof StepUnavailableException unavailable && isCommand(next, at)) {
-                Outcome.Failed failed = spendUnavailable(next, at, unavailable);
+                Outcome.Failed failed = useUnavailableReply(next, at, unavailable);
                 next.log(failed.how(), at, false, failed.failure());
                 step.signalled = false;
                 step.action.enter(unconfirmed);

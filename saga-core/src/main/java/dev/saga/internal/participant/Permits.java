@@ -46,7 +46,7 @@ public record Permits(int concurrent, int perSecond) {
                 || (perSecond > other.perSecond && limits.perSecond != UNLIMITED);
     }
 
-    /** The same, with no end of the kinds that these limits do not limit. */
+    /** A copy in which each kind that has no limit is {@code UNLIMITED}. */
     public Permits orUnlimited(Permits limits) {
         return with(limits, (own, limit) -> limit == UNLIMITED ? UNLIMITED : own);
     }

@@ -22,13 +22,13 @@ public final class Shares {
     /**
      * The most permits that this node may have.
      *
-     * @param turnMillis for how long a node is served while another gets nothing
+     * @param sliceMillis for how long a node is served while another gets nothing
      */
-    public static Permits room(Share own, List<Share> others, long now, long turnMillis) {
+    public static Permits room(Share own, List<Share> others, long now, long sliceMillis) {
         // By its own limits alone, a node with smaller ones would get nothing while the others are busy.
         Permits limits = others.stream().map(Share::limits).reduce(own.limits(), Permits::max);
         List<Share> entitled =
-                entitled(limits.attempts(), Stream.concat(others.stream(), Stream.of(own)), now - turnMillis);
+                entitled(limits.attempts(), Stream.concat(others.stream(), Stream.of(own)), now - sliceMillis);
         Permits evenPart = limits.dividedBy(Math.max(1, entitled.size())).max(Permits.of(1));
         Permits room = limits;
         for (Share other : others) {
@@ -39,15 +39,15 @@ public final class Shares {
         return room.attempts() == 0 ? Permits.NONE : room.min(own.limits());
     }
 
-    private static List<Share> entitled(int places, Stream<Share> shares, long turnBegan) {
+    private static List<Share> entitled(int places, Stream<Share> shares, long sliceBegan) {
         List<Share> wanting =
                 new ArrayList<>(shares.filter(share -> share.wanted().attempts() > 0)
                         .sorted(BY_RIGHT)
                         .toList());
         if (wanting.size() > places
                 && wanting.get(places - 1).served()
-                && wanting.get(0).since() < turnBegan
-                && wanting.get(places).since() < turnBegan) {
+                && wanting.get(0).since() < sliceBegan
+                && wanting.get(places).since() < sliceBegan) {
             wanting.remove(places - 1);
         }
         return wanting.subList(0, Math.min(places, wanting.size()));

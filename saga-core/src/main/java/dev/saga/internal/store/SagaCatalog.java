@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Reads across many sagas, for operators and monitoring; the engine never uses it. Thread-safe. Every method blocks,
- * and throws {@link SagaStoreException} when the database is away.
+ * Reads across many sagas, for operators and monitoring; workers never use it. Thread-safe. Every method blocks, and
+ * throws {@link SagaStoreException} when the database is away.
  */
 public interface SagaCatalog {
 

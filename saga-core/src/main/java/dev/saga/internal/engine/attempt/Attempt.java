@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one attempt on a thread, enforces its timeout and the grace, and reports its outcome exactly once. */
-public final class Attempt implements UserCall {
+public final class Attempt implements WatchedCall {
     /** The claimed saga that launched an attempt. */
     public interface Owner {
         /** Asked on the attempt's thread at the last moment, since the node may have been frozen past its lease. */

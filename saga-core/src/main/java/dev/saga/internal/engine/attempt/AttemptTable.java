@@ -18,7 +18,7 @@ public final class AttemptTable {
     private static final class Entry {
         /** Null if an earlier claim launched it. */
         @Nullable
-        UserCall call;
+        WatchedCall call;
 
         @Nullable
         Outcome outcome;
@@ -33,7 +33,7 @@ public final class AttemptTable {
         return entries.containsKey(id);
     }
 
-    public synchronized void add(AttemptId id, @Nullable UserCall call, long storeFailures) {
+    public synchronized void add(AttemptId id, @Nullable WatchedCall call, long storeFailures) {
         Entry entry = new Entry();
         entry.call = call;
         entry.storeFailuresBefore = storeFailures;
@@ -56,7 +56,8 @@ public final class AttemptTable {
         entries.forEach((id, entry) -> {
             if (entry.outcome != null) {
                 boolean storeFailed = storeFailures != entry.storeFailuresBefore;
-                Outcome outcome = Outcomes.allowingForHang(entry.outcome, storeFailed, stored.isTransactional(id));
+                Outcome outcome =
+                        Outcomes.repeatedIfHungInOutage(entry.outcome, storeFailed, stored.isTransactional(id));
                 outcomes.put(id, Outcomes.allowingFor(outcome, storeFailed, entry.endedWhileStopping));
             }
         });
@@ -64,8 +65,8 @@ public final class AttemptTable {
     }
 
     /** The attempts and errands that have no outcome yet. */
-    public synchronized List<UserCall> inFlight() {
-        List<UserCall> inFlight = new ArrayList<>();
+    public synchronized List<WatchedCall> inFlight() {
+        List<WatchedCall> inFlight = new ArrayList<>();
         for (Entry entry : entries.values()) {
             if (entry.call != null && entry.outcome == null) {
                 inFlight.add(entry.call);

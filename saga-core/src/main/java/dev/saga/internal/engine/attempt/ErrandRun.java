@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one {@link Errand}, and reports its outcome. One that takes longer than a lease is given up, and so repeated. */
-public final class ErrandRun implements UserCall {
+public final class ErrandRun implements WatchedCall {
 
     /** Does errands. It is called on a thread that may block, with the row of the saga whose errand it is. */
     public interface Courier {

@@ -80,11 +80,11 @@ public final class FunctionWatch implements FunctionRunner {
         crashesByStep.clear();
     }
 
-    public @Nullable UserCall current() {
+    public @Nullable WatchedCall current() {
         return current;
     }
 
-    private final class Call implements UserCall {
+    private final class Call implements WatchedCall {
         private final int index;
         private final Platform.Handle thread;
         private final long began = platform.nanoTime();

@@ -40,7 +40,10 @@ public final class Errands implements ErrandRun.Courier {
         this.starts = starts;
         this.updates = updates;
         this.observers = observers;
-        this.reports = new Batches<>(starts.platform(), starts.lease(), this::store);
+        this.reports = new Batches<>(
+                starts.platform(),
+                starts.lease(),
+                (parentId, batch) -> updates.applyToState(parentId, receiving(batch)));
         this.childReads = new Batches<>(starts.platform(), starts.lease(), (parentId, keys) -> byKey(keys));
     }
 
@@ -59,12 +62,16 @@ public final class Errands implements ErrandRun.Courier {
         return reports.send(report.link().sagaId(), report).thenApply(stored -> new Outcome.Answered(report.report()));
     }
 
-    /** Does the errands of a saga that is about to be abandoned, and whose row is too damaged to do them itself. */
+    /**
+     * Does the errands of a saga that is about to be abandoned, and whose row is too damaged to do them itself. They
+     * join the caller's transaction, as that ending does.
+     */
     public void abandonRelatives(String key, List<SagaRow> children) {
         children.forEach(child -> Futures.join(updates.apply(child.id(), obeying(Errand.Order.ABANDON))));
         ParentLink.ofKey(key)
-                .ifPresent(link -> Futures.join(
-                        store(link.sagaId(), List.of(new Errand.Report(link, ChildReport.of(SagaStatus.ABANDONED))))));
+                .ifPresent(link -> Futures.join(updates.apply(
+                        link.sagaId(),
+                        receiving(List.of(new Errand.Report(link, ChildReport.of(SagaStatus.ABANDONED)))))));
     }
 
     private CompletableFuture<Outcome> start(Errand.Start errand, @Nullable String trace) {
@@ -94,7 +101,7 @@ public final class Errands implements ErrandRun.Courier {
         String key = order.link().childKey();
         return childReads.send(order.link().sagaId(), key).thenCompose(children -> {
             SagaRow child = children.get(key);
-            return child == null ? starts.forestall(order) : CompletableFuture.completedFuture(child);
+            return child == null ? starts.insertEnded(order) : CompletableFuture.completedFuture(child);
         });
     }
 
@@ -118,14 +125,10 @@ public final class Errands implements ErrandRun.Courier {
     }
 
     /** A parent that has ended or is gone has no use for reports. */
-    private CompletableFuture<Optional<Boolean>> store(String parentId, List<Errand.Report> batch) {
-        return updates.applyToState(
-                parentId,
-                (row, now) -> row.status().isEnded()
-                        ? SagaUpdates.Decision.REFUSED
-                        : SagaUpdates.Decision.of(
-                                row,
-                                Machine.report(starts.definitions().require(row).state(), batch, now),
-                                now));
+    private BiFunction<SagaRow, Long, SagaUpdates.Decision<Boolean>> receiving(List<Errand.Report> batch) {
+        return (row, now) -> row.status().isEnded()
+                ? SagaUpdates.Decision.REFUSED
+                : SagaUpdates.Decision.of(
+                        row, Machine.report(starts.definitions().require(row).state(), batch, now), now);
     }
 }

@@ -127,6 +127,8 @@ public record SagaUpdates(SagaStore store, ProgressNotifier notifier, Supplier<O
     private void announce(SagaRow row, @Nullable Transition transition) {
         if (row.status().isEnded()) {
             notifier.written(row, transition);
+        } else if (transition != null) {
+            notifier.announceSteps(row, transition);
         }
         workers.get().ifPresent(running -> running.wake(row));
     }

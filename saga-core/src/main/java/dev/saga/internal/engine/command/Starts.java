@@ -117,7 +117,7 @@ public record Starts(
     }
 
     /** For an order to a child that has no row: stores one that ends without a step. Returns the row that has the key. */
-    CompletableFuture<SagaRow> forestall(Errand.Tell order) {
+    CompletableFuture<SagaRow> insertEnded(Errand.Tell order) {
         long now = store.now();
         SagaState state = Machine.neverStarted(order, now);
         // Rows are inserted as due. This one ends with its first write.

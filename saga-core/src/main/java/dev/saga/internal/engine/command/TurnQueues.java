@@ -43,7 +43,10 @@ public final class TurnQueues implements TurnKeeper {
         return tellFirst(queue, null, "");
     }
 
-    /** Without a saga that asks, the first is woken. The future holds true if there was no other saga to tell. */
+    /**
+     * Marks the queue's first saga as awaited, and wakes it if {@code asking} is null. The future holds true if the
+     * queue is empty or {@code asking} is first.
+     */
     private CompletableFuture<Boolean> tellFirst(String queue, @Nullable String asking, String gone) {
         return lookups.send("", queue).thenCompose(firsts -> {
             String first = firsts.get(queue);

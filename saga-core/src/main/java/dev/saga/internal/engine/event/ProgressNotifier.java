@@ -42,7 +42,8 @@ public record ProgressNotifier(Observers observers, Warnings warnings, Waiters w
         waiters.settled(saga);
     }
 
-    private void announceSteps(SagaRow row, Transition transition) {
+    /** Tells only of the steps, for a write that a worker did not make. */
+    public void announceSteps(SagaRow row, Transition transition) {
         for (HistoryEntry entry : transition.entries()) {
             if (observers.any() && entry.step() >= 0 && isOutcome(entry.kind())) {
                 SagaDetails.Entry shown = StateView.entry(transition.state(), entry);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class OwnShare {
 
     /** Where nodes take turns, each change may idle a permit for a poll. */
-    private static final int POLLS_PER_TURN = 20;
+    private static final int POLLS_PER_SLICE = 20;
 
     private static final Permits MOST_SPARE = Permits.of(32);
 
@@ -36,7 +36,7 @@ final class OwnShare {
     private final Limits limits;
     private final Permits all;
     private final long leaseNanos;
-    private final long turnMillis;
+    private final long sliceMillis;
     private final Share nothing;
 
     private Share recorded;
@@ -55,7 +55,7 @@ final class OwnShare {
         this.limits = limits;
         this.all = limits.permits();
         this.leaseNanos = settings.lease().toNanos();
-        this.turnMillis = settings.pollInterval().toMillis() * POLLS_PER_TURN;
+        this.sliceMillis = settings.pollInterval().toMillis() * POLLS_PER_SLICE;
         this.nothing = new Share(node, 0, 0, Permits.NONE, Permits.NONE, Permits.NONE, false, 0, false);
         this.recorded = nothing;
     }
@@ -105,7 +105,7 @@ final class OwnShare {
                 new Share(node, 0, 0, all, Permits.NONE, wanted, recorded.served(), since, false),
                 others,
                 now,
-                turnMillis);
+                sliceMillis);
         Permits newSpare = needs.keepsSpare()
                 ? room.minus(needed)
                         .dividedBy(4)

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SagaGate implements Gate {
 
-    /** A claim that a permit was granted to looks at its saga again. */
+    /** Runs when a permit is granted, so that the claimed saga computes its next state. */
     private final Runnable onGrant;
 
     private final Gates gates;

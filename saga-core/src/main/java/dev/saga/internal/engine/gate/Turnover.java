@@ -2,7 +2,7 @@ package dev.saga.internal.engine.gate;
 
 import java.time.Duration;
 
-/** Counts the attempts that began in the last two quarters of a second. Not thread-safe. */
+/** Counts the attempts that began in each of the last two windows of 250 ms. Not thread-safe. */
 final class Turnover {
     private static final long WINDOW_NANOS = Duration.ofMillis(250).toNanos();
 

@@ -40,7 +40,7 @@ public final class Rows {
                 state.status(),
                 StateWriter.write(state),
                 context,
-                state.isSettled() ? new Schedule.End(state.endedAt()) : schedule,
+                state.hasNoWorkLeft() ? new Schedule.End(state.endedAt()) : schedule,
                 SideRows.ofLabels(row.key(), transition.before().labels(), state.labels())
                         .withQueues(
                                 row.key(),

@@ -6,8 +6,8 @@ import dev.saga.internal.engine.attempt.Attempt;
 import dev.saga.internal.engine.attempt.AttemptTable;
 import dev.saga.internal.engine.attempt.ErrandRun;
 import dev.saga.internal.engine.attempt.FunctionWatch;
-import dev.saga.internal.engine.attempt.UserCall;
 import dev.saga.internal.engine.attempt.UserCode;
+import dev.saga.internal.engine.attempt.WatchedCall;
 import dev.saga.internal.engine.event.ProgressNotifier;
 import dev.saga.internal.engine.gate.Gates;
 import dev.saga.internal.engine.gate.Permit;
@@ -17,8 +17,8 @@ import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.BoundDefinitions;
 import dev.saga.internal.machine.AttemptId;
 import dev.saga.internal.machine.BoundDefinition;
-import dev.saga.internal.machine.Children;
 import dev.saga.internal.machine.Crashes;
+import dev.saga.internal.machine.ErrandAttempts;
 import dev.saga.internal.machine.FunctionRunner;
 import dev.saga.internal.machine.Machine;
 import dev.saga.internal.machine.Outcome;
@@ -37,7 +37,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
@@ -51,9 +51,6 @@ final class ClaimedSaga implements Attempt.Owner {
     private static final int WRITES_TO_LOCKED_ROW = 3;
 
     private static final Duration LONGEST_STAND_BY = Duration.ofMillis(250);
-
-    /** Whether the saga was the first of its queue of exclusive sagas, at this version of its row. */
-    private record TurnAnswer(long version, boolean first) {}
 
     /** What a claimed saga needs from the node that runs it. */
     interface Host {
@@ -93,24 +90,20 @@ final class ClaimedSaga implements Attempt.Owner {
     private final ProgressNotifier notifier;
     private final AttemptTable attempts = new AttemptTable();
     private final SagaGate gate;
+    private final CycleLock cycles;
+    private final TurnLookup turn;
 
-    // This object's monitor guards these three.
-    private boolean inCycle = true;
-    private boolean cycleWanted;
-    private boolean dropped;
-
+    private volatile boolean dropped;
     private volatile boolean rowIsStale;
     private volatile SagaRow row;
     private volatile @Nullable Slot slot;
     private volatile @Nullable FunctionWatch functions;
 
-    private volatile long lastActive;
-
     // Only the cycle under way uses these.
     private BoundDefinitions.@Nullable Opened saga;
     private @Nullable Checkpoint unanswered;
     private Platform.@Nullable Handle nextLook;
-    private @Nullable TurnAnswer turnAnswer;
+
     private boolean takenOver;
     private boolean mayBeQueued;
     private int retries;
@@ -143,7 +136,8 @@ final class ClaimedSaga implements Attempt.Owner {
         this.row = row;
         this.slot = slot;
         this.gate = new SagaGate(host.gates(), id, this::lookAgain);
-        this.lastActive = platform.nanoTime();
+        this.cycles = new CycleLock(platform::nanoTime);
+        this.turn = new TurnLookup(store, host.turns(), id);
     }
 
     /** Begins a saga that this node has just inserted. */
@@ -175,7 +169,7 @@ final class ClaimedSaga implements Attempt.Owner {
         takenOver = true;
         nextLook = platform.schedule(LONGEST_STAND_BY, this::lookAgain);
         gate.standBy(participant);
-        if (leaveCycle()) {
+        if (cycles.leave()) {
             platform.execute(this::cycle);
         }
     }
@@ -187,7 +181,7 @@ final class ClaimedSaga implements Attempt.Owner {
     }
 
     private void lookAgain() {
-        if (enterCycle()) {
+        if (cycles.enter()) {
             platform.execute(this::cycle);
         }
     }
@@ -199,7 +193,7 @@ final class ClaimedSaga implements Attempt.Owner {
         }
         gate.ended(attempt, Outcomes.allowingFor(outcome, false, host.isStopping()));
         attempts.report(attempt, outcome, host.isStopping());
-        if (enterCycle()) {
+        if (cycles.enter()) {
             cycle();
         }
         gate.dispatch();
@@ -210,7 +204,7 @@ final class ClaimedSaga implements Attempt.Owner {
         return slot != null
                 && !host.isStopping()
                 && !lease.endsWithin(platform.nanoTime(), 0)
-                && !isDropped()
+                && !dropped
                 && gate.begin(attempt);
     }
 
@@ -223,9 +217,7 @@ final class ClaimedSaga implements Attempt.Owner {
 
     /** Lets go of the saga without a write. If the claim is still this node's, it lapses with the lease. */
     void drop() {
-        synchronized (this) {
-            dropped = true;
-        }
+        dropped = true;
         attempts().forEach(Attempt::abandon);
         try {
             host.finished(this);
@@ -240,9 +232,9 @@ final class ClaimedSaga implements Attempt.Owner {
     }
 
     /** Its attempts and functions that are running now. */
-    List<UserCall> calls() {
-        List<UserCall> calls = attempts.inFlight();
-        UserCall function = runningFunction();
+    List<WatchedCall> calls() {
+        List<WatchedCall> calls = attempts.inFlight();
+        WatchedCall function = runningFunction();
         if (function != null) {
             calls.add(function);
         }
@@ -250,11 +242,11 @@ final class ClaimedSaga implements Attempt.Owner {
     }
 
     /** Whether its cycle has waited too long for a task or an answer, which a full heap may have lost. */
-    synchronized boolean isStalled(long now, long limitNanos) {
-        if (!dropped && (!inCycle || runningFunction() != null)) {
-            lastActive = now;
+    boolean isStalled(long now, long limitNanos) {
+        if (!dropped && (!cycles.isHeld() || runningFunction() != null)) {
+            cycles.noteActivity();
         }
-        return now - lastActive > limitNanos;
+        return now - cycles.lastActive() > limitNanos;
     }
 
     /** Whether this node will be the first to know when the saga ends or gets stuck. */
@@ -262,30 +254,9 @@ final class ClaimedSaga implements Attempt.Owner {
         return row.status() != SagaStatus.STUCK && !row.status().isEnded() && !lease.endsWithin(platform.nanoTime(), 0);
     }
 
-    private @Nullable UserCall runningFunction() {
+    private @Nullable WatchedCall runningFunction() {
         FunctionWatch watch = functions;
         return watch == null ? null : watch.current();
-    }
-
-    private synchronized boolean isDropped() {
-        return dropped;
-    }
-
-    /** If a cycle is under way, returns false and asks for another after it. */
-    private synchronized boolean enterCycle() {
-        if (!inCycle) {
-            lastActive = platform.nanoTime();
-        }
-        cycleWanted = inCycle;
-        inCycle = true;
-        return !cycleWanted;
-    }
-
-    /** Returns whether another cycle was asked for, and has begun. */
-    private synchronized boolean leaveCycle() {
-        inCycle = cycleWanted;
-        cycleWanted = false;
-        return inCycle;
     }
 
     private void cycle() {
@@ -293,10 +264,10 @@ final class ClaimedSaga implements Attempt.Owner {
             if (nextLook != null) {
                 nextLook.cancel();
             }
-            if (isDropped()) {
+            if (dropped) {
                 return;
             }
-            lastActive = platform.nanoTime();
+            cycles.noteActivity();
             if (rowIsStale) {
                 rowIsStale = false;
                 store.call(sagas -> sagas.reload(id))
@@ -345,14 +316,15 @@ final class ClaimedSaga implements Attempt.Owner {
             return;
         }
         saga = opened;
-        TurnAnswer answer = turnAnswer;
-        turnAnswer = null;
+        Optional<Boolean> isFirst = turn.takeAnswer(row.version());
         Turn pending = opened.state().turn().filter(Turn::isPending).orElse(null);
-        if (pending != null && (answer == null || answer.version() != row.version())) {
-            askForTurn(pending);
+        if (pending != null && isFirst.isEmpty()) {
+            turn.ask(pending, row.version(), retries == 0, () -> guarded(this::giveSlotBack))
+                    .whenComplete((done, error) ->
+                            guarded(error == null ? () -> platform.execute(this::cycle) : this::retry));
             return;
         }
-        gate.prepare(opened.state(), answer != null && answer.first());
+        gate.prepare(opened.state(), isFirst.orElse(false));
         if (takenOver) {
             takenOver = false;
             Outcomes.ofTakeover(opened.state()).forEach((attempt, outcome) -> {
@@ -389,40 +361,6 @@ final class ClaimedSaga implements Attempt.Owner {
         } else {
             write(checkpoint);
         }
-    }
-
-    /** A saga that is woken meanwhile has a new version, so the fence refuses a write that rests on this answer. */
-    private void askForTurn(Turn turn) {
-        long version = row.version();
-        CompletableFuture<Boolean> answer = Futures.of(() -> host.turns().isFirst(id, turn.queue()));
-        // The first saga's row may be locked for long, and those behind it must not keep every worker meanwhile.
-        CompletableFuture<Boolean> inTime = new CompletableFuture<>();
-        Platform.Handle timer = platform.schedule(Duration.ofMillis(pollMillis), () -> inTime.complete(false));
-        answer.whenComplete((first, error) -> inTime.complete(error == null));
-        inTime.thenAccept(answered -> guarded(() -> {
-            timer.cancel();
-            if (!answered) {
-                giveSlotBack();
-            }
-            answer.whenComplete((first, error) -> guarded(() -> turnAnswered(version, first, error)));
-        }));
-    }
-
-    private void turnAnswered(long version, @Nullable Boolean first, @Nullable Throwable error) {
-        if (error == null) {
-            turnAnswer = new TurnAnswer(version, Objects.requireNonNull(first));
-            platform.execute(this::cycle);
-            return;
-        }
-        if (Futures.cause(error) instanceof SagaStoreException) {
-            store.health().failed(Futures.cause(error));
-        } else if (retries == 0) {
-            EngineLog.warnIf(
-                    platform.logsIncidents(),
-                    "Saga " + id + " cannot tell whether it has its turn, and keeps asking.",
-                    Futures.cause(error));
-        }
-        retry();
     }
 
     private void write(Checkpoint checkpoint) {
@@ -489,7 +427,8 @@ final class ClaimedSaga implements Attempt.Owner {
                 continue;
             }
             if (state.isErrand(attemptId)) {
-                ErrandRun errand = new ErrandRun(platform, this, attemptId, Children.errand(id, state, attemptId));
+                ErrandRun errand =
+                        new ErrandRun(platform, this, attemptId, ErrandAttempts.errand(id, state, attemptId));
                 attempts.add(attemptId, errand, store.health().failures());
                 errand.launch(userCode.courier(), row, store.settings().lease());
             } else {
@@ -509,7 +448,7 @@ final class ClaimedSaga implements Attempt.Owner {
             long delay = untilWake > 0 ? Math.min(untilWake, pollMillis) : pollMillis;
             nextLook = platform.schedule(Duration.ofMillis(delay), this::reload);
         }
-        if (leaveCycle()) {
+        if (cycles.leave()) {
             platform.execute(this::cycle);
         }
     }

@@ -117,7 +117,7 @@ final class Poller {
 
     private CompletableFuture<?> claimHeld(HeldClaim held) {
         Slots.Reservation reserved =
-                slots.reserveAny(held.sagaNames(), held.wanted()).orElse(null);
+                slots.reserveHeld(held.sagaNames(), held.wanted()).orElse(null);
         int limit = reserved == null ? 0 : held.takePermits(reserved.limit());
         if (reserved == null || limit == 0) {
             slots.cancelReservation();
@@ -132,7 +132,7 @@ final class Poller {
                         (table, claim) -> table.sharing().claimHeld(claim, held.participant(), held.isForTrial()))
                 .whenComplete((claimed, error) -> {
                     List<SagaRow> rows = error == null ? claimed.rows() : List.of();
-                    List<Slot> taken = slots.settleAny(reserved, rows);
+                    List<Slot> taken = slots.settleHeld(reserved, rows);
                     List<Permit> permits = held.settle(
                             rows.size(), error == null && rows.size() < limit && !reserved.isFilledBy(rows));
                     for (int i = 0; i < rows.size(); i++) {

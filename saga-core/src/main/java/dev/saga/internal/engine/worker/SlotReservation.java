@@ -95,10 +95,19 @@ public final class SlotReservation {
         giveBack();
     }
 
+    /** It asks until the lease ends. A takeover would leave the first attempt in doubt, although it was never sent. */
     private CompletableFuture<Boolean> isClaimed(String id) {
         return store.call(table -> table.reload(id))
                 .thenApply(stored ->
-                        stored.filter(row -> row.claim() == claimToken).isPresent());
+                        stored.filter(row -> row.claim() == claimToken).isPresent())
+                .exceptionallyCompose(failure -> {
+                    if (sagas.isStopping() || leaseEnd - store.platform().nanoTime() <= 0) {
+                        return CompletableFuture.failedFuture(failure);
+                    }
+                    CompletableFuture<String> later = new CompletableFuture<>();
+                    store.platform().schedule(store.settings().pollInterval(), () -> later.complete(id));
+                    return later.thenCompose(this::isClaimed);
+                });
     }
 
     private void giveBack() {

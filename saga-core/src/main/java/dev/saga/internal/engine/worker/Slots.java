@@ -192,7 +192,7 @@ final class Slots {
     }
 
     /** For a claim that takes sagas of these names in one order, so that all of them may be of any one name. */
-    synchronized Optional<Reservation> reserveAny(Set<String> names, int most) {
+    synchronized Optional<Reservation> reserveHeld(Set<String> names, int most) {
         cancelReservation();
         List<Lane> asked = names.stream()
                 .map(this::lane)
@@ -215,8 +215,8 @@ final class Slots {
                         .toList()));
     }
 
-    /** As {@link #settle}, for {@link #reserveAny}, whose claim says nothing about the sagas that are due. */
-    synchronized List<Slot> settleAny(Reservation reservation, List<SagaRow> rows) {
+    /** As {@link #settle}, for {@link #reserveHeld}, whose claim says nothing about the sagas that are due. */
+    synchronized List<Slot> settleHeld(Reservation reservation, List<SagaRow> rows) {
         if (reservation.number() != reservations) {
             return List.of();
         }

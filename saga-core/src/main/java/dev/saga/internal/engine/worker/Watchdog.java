@@ -1,6 +1,6 @@
 package dev.saga.internal.engine.worker;
 
-import dev.saga.internal.engine.attempt.UserCall;
+import dev.saga.internal.engine.attempt.WatchedCall;
 import dev.saga.internal.engine.event.Warnings;
 import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.support.EngineLog;
@@ -23,7 +23,7 @@ final class Watchdog {
     private final Slots slots;
     private final long limitNanos;
     private volatile long lastCheck;
-    private volatile long lastCount;
+    private volatile long lastSlotCheck;
 
     Watchdog(Platform platform, Duration lease, Warnings warnings, Collection<ClaimedSaga> sagas, Slots slots) {
         this.platform = platform;
@@ -33,7 +33,7 @@ final class Watchdog {
         this.slots = slots;
         this.limitNanos = Math.max(leaseNanos, SHORTEST_LIMIT.toNanos());
         this.lastCheck = platform.nanoTime();
-        this.lastCount = lastCheck;
+        this.lastSlotCheck = lastCheck;
     }
 
     void check() {
@@ -50,8 +50,8 @@ final class Watchdog {
             }
         }
         lastCheck = now;
-        if (now - lastCount > limitNanos) {
-            lastCount = now;
+        if (now - lastSlotCheck > limitNanos) {
+            lastSlotCheck = now;
             slots.releaseLost(sagas.stream()
                     .map(ClaimedSaga::slot)
                     .filter(Objects::nonNull)
@@ -68,7 +68,7 @@ final class Watchdog {
                 .reduce(0, Math::max));
     }
 
-    private void check(ClaimedSaga saga, UserCall call, long now) {
+    private void check(ClaimedSaga saga, WatchedCall call, long now) {
         call.recover(now);
         if (now - call.began() > leaseNanos && lastCheck - call.began() <= leaseNanos) {
             warnings.stepIsSlow(saga.id, saga.name, call.step(), Duration.ofNanos(now - call.began()));

@@ -1,7 +1,7 @@
 package dev.saga.internal.engine.attempt;
 
-/** A running call of the application's code, as the watchdog sees it: an attempt, or a condition or other function. */
-public interface UserCall {
+/** A running attempt, errand or function, as the watchdog sees it. */
+public interface WatchedCall {
     String step();
 
     /** By the platform's monotonic clock. */
