@@ -12,6 +12,7 @@ import dev.saga.internal.store.SharingStore;
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
 import dev.saga.internal.support.Futures;
+import dev.saga.internal.support.Lists;
 import dev.saga.jdbc.internal.batch.BatchWriter;
 import dev.saga.jdbc.internal.batch.GroupCommit;
 import dev.saga.jdbc.internal.batch.OptimisticUpdates;
@@ -40,7 +41,6 @@ import dev.saga.jdbc.internal.transaction.RoutingCheck;
 import dev.saga.jdbc.internal.transaction.StepOutages;
 import dev.saga.jdbc.internal.transaction.TransactionalSteps;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 
 /** Keeps sagas in the table {@code sagas} of PostgreSQL, MySQL, MariaDB or H2. Thread-safe. */
 public final class JdbcSagaStore implements SagaStore, AutoCloseable {
-    /** Two or three statements look at 10,000 sagas, and every driver takes this many parameters. */
+    /** Every driver takes this many parameters, and 10,000 sagas need only three statements. */
     private static final int IDS_PER_STATEMENT = 4_096;
 
     private final StoreClock clock;
@@ -338,7 +338,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         }
     }
 
-    /** Nodes of the first release leave sagas, and no record of whose they are. */
+    /** The first release did not record definitions, so only its unfinished sagas show that it had any. */
     private boolean hasOwnSagasInFlight() {
         Set<String> foreign = definitions.foreignNames();
         SagaQuery inFlight = SagaQuery.all()
@@ -366,7 +366,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
         return new JdbcSagaPurge(sessions, table, dialect, this::now, definitions::foreignNames);
     }
 
-    /** A snapshot may be older than a saga that this very thread was just told of. */
+    /** Reads in the caller's transaction. If its snapshot lacks the saga, reads the committed rows too. */
     private <T> Optional<T> read(Session.Work<Optional<T>> work) {
         CallerTransactions.Joined transaction = transactions.forRead().orElse(null);
         if (transaction == null) {
@@ -378,13 +378,9 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
 
     private static <T> CompletableFuture<List<SagaRow>> readInParts(
             List<T> all, Function<List<T>, List<SagaRow>> read) {
-        return Futures.call(() -> {
-            List<SagaRow> rows = new ArrayList<>();
-            for (int from = 0; from < all.size(); from += IDS_PER_STATEMENT) {
-                rows.addAll(read.apply(all.subList(from, Math.min(from + IDS_PER_STATEMENT, all.size()))));
-            }
-            return rows;
-        });
+        return Futures.call(() -> Lists.partition(all, IDS_PER_STATEMENT).stream()
+                .flatMap(part -> read.apply(part).stream())
+                .toList());
     }
 
     private CompletableFuture<List<SagaRow>> take(Session.Work<List<Claims.Taken>> work) {
@@ -401,8 +397,7 @@ public final class JdbcSagaStore implements SagaStore, AutoCloseable {
     private long readClock() {
         return sessions.read(session -> {
             long mark = clock.mark();
-            long time = session.query("SELECT " + dialect.millis(dialect.now()), List.of(), row -> row.getLong(1))
-                    .get(0);
+            long time = session.now();
             clock.observe(time, mark);
             return time;
         });

@@ -5,6 +5,7 @@ import dev.saga.internal.store.ParticipantRow;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SharingStore;
 import dev.saga.internal.support.Futures;
+import dev.saga.internal.support.Lists;
 import dev.saga.jdbc.internal.connection.Sessions;
 import dev.saga.jdbc.internal.schema.Migration;
 import dev.saga.jdbc.internal.schema.Schema;
@@ -13,7 +14,6 @@ import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.QueueTables;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
-import dev.saga.jdbc.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -86,7 +86,10 @@ final class JdbcSharingStore implements SharingStore {
     @Override
     public CompletableFuture<Boolean> replaceState(String participant, long version, String state) {
         return Futures.call(() -> sessions.write(session -> version == 0
-                ? insert(session, participant, state)
+                ? session.insertIfAbsent(
+                        "INTO " + participants
+                                + " (participant, paused, actor, reason, version, state) VALUES (?, ?, '', '', 1, ?)",
+                        List.of(participant, false, state))
                 : session.update(
                                 "UPDATE " + participants
                                         + " SET version = version + 1, state = ? WHERE participant = ? AND version = ?",
@@ -139,8 +142,7 @@ final class JdbcSharingStore implements SharingStore {
         List<UUID> all = ids.stream().map(UUID::fromString).toList();
         return Futures.call(() -> {
             List<Map.Entry<String, String>> first = new ArrayList<>();
-            for (int from = 0; from < all.size(); from += QUEUES_PER_STATEMENT) {
-                List<UUID> part = all.subList(from, Math.min(from + QUEUES_PER_STATEMENT, all.size()));
+            for (List<UUID> part : Lists.partition(all, QUEUES_PER_STATEMENT)) {
                 first.addAll(sessions.reload(session -> claims.firstInQueues(session, part)));
             }
             return toMap(first);
@@ -177,22 +179,6 @@ final class JdbcSharingStore implements SharingStore {
                         + TIDIED_AT_ONCE,
                 List.of(),
                 row -> row.getString(1));
-    }
-
-    private boolean insert(Session session, String participant, String state) throws SQLException {
-        try {
-            return session.update(
-                            dialect.insertIfAbsent(
-                                    "INTO " + participants
-                                            + " (participant, paused, actor, reason, version, state) VALUES (?, ?, '', '', 1, ?)"),
-                            List.of(participant, false, state))
-                    > 0;
-        } catch (SQLException e) {
-            if (dialect.errors().is(SqlErrors.Kind.DUPLICATE_KEY, e)) {
-                return false;
-            }
-            throw e;
-        }
     }
 
     private boolean isUsable() {

@@ -3,7 +3,6 @@ package dev.saga.jdbc.internal;
 import dev.saga.jdbc.internal.connection.Connections;
 import dev.saga.jdbc.internal.connection.PrivatePool;
 import dev.saga.jdbc.internal.connection.ReservedConnection;
-import dev.saga.jdbc.internal.dialect.Dialects;
 import dev.saga.jdbc.internal.dialect.StoreDialect;
 import dev.saga.jdbc.internal.schema.Schema;
 import dev.saga.jdbc.internal.sql.SagaTable;
@@ -71,7 +70,10 @@ record Setup(
         }
     }
 
-    /** These two change no connection. Any other wrapper, or a subclass of theirs, may. */
+    /**
+     * These two proxies hand out their target's connections unchanged. Any other wrapper, or a subclass, may change
+     * them.
+     */
     private static DataSource behindSpringsProxies(DataSource dataSource) {
         return dataSource.getClass() == TransactionAwareDataSourceProxy.class
                         || dataSource.getClass() == LazyConnectionDataSourceProxy.class

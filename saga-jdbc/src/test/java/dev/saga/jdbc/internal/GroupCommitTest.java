@@ -384,8 +384,7 @@ class GroupCommitTest extends DatabaseFixture {
         for (int i = 0; i < count; i++) {
             CompletableFuture<Boolean> stalled = new CompletableFuture<>();
             tap.before = sql -> {
-                if (sql.contains(kind == TestDatabase.CITUS ? "get_shard_id" : "SKIP LOCKED")
-                        && stalled.complete(true)) {
+                if (sql.contains(kind == TestDatabase.CITUS ? "get_shard_id" : "UPDATE") && stalled.complete(true)) {
                     disk.join();
                 }
             };

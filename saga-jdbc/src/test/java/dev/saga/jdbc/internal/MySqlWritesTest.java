@@ -22,7 +22,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The statements for a lone write, and for a batch of updates that set different columns. */
 @ParameterizedClass
@@ -63,6 +65,29 @@ class MySqlWritesTest extends DatabaseFixture {
         for (int i = 0; i < rows.size(); i++) {
             assertThat(Rows.reread(store, rows.get(i))).isEqualTo(rows.get(i).after(updates.get(i)));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTakenKeyOrAStaleUpdateLeavesTheRestOfItsBatchWrittenOnce(boolean takenKey) {
+        JdbcSagaStore store = open(pool(2));
+        SagaRow running = stored(store, claimed());
+        SagaRow other = stored(store, claimed());
+        SagaRow fresh = claimed();
+        List<Writes.NewRow> inserts =
+                List.of(new Writes.NewRow(fresh, LEASE), new Writes.NewRow(takenKey ? other : claimed(), LEASE));
+        List<Update> updates = List.of(step(running), step(takenKey ? other : other.after(step(other))));
+
+        Writes writes = StoreParts.of(store).writes();
+        Writes.Result result = StoreParts.of(store)
+                .sessions()
+                .write(session -> writes.write(session, inserts, updates, Writes.LockWait.BRIEF));
+
+        assertThat(result.inserted()).contains(fresh.id()).hasSize(takenKey ? 1 : 2);
+        assertThat(result.existing()).hasSize(takenKey ? 1 : 0);
+        assertThat(result.updated()).contains(running.id()).hasSize(takenKey ? 2 : 1);
+        assertThat(Rows.reread(store, running).version()).isOne();
+        assertThat(Rows.reread(store, other).version()).isEqualTo(takenKey ? 1 : 0);
     }
 
     private static Update varied(SagaRow row, int number) {

@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.saga.internal.store.SagaRow;
-import dev.saga.jdbc.internal.dialect.Dialects;
 import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.StoreClock;
 import dev.saga.jdbc.internal.sql.StoreSetupException;

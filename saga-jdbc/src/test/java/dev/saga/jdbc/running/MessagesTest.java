@@ -14,16 +14,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.saga.IdempotencyKey;
 import dev.saga.RetryPolicy;
 import dev.saga.Saga;
+import dev.saga.SagaDetails;
 import dev.saga.SagaDetails.StepStatus;
 import dev.saga.SagaExecution;
 import dev.saga.SagaFailure;
 import dev.saga.SagaNotFoundException;
+import dev.saga.SagaStatus;
 import dev.saga.SignalOutcome;
+import dev.saga.internal.engine.event.EngineObserver;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -204,5 +208,24 @@ class MessagesTest extends OnEveryDatabase {
                 .filter(i -> answers.get(i) == ACCEPTED)
                 .mapToObj(message)
                 .toList();
+    }
+
+    @Test
+    void observersHearOfTheWaitsThatASignalHasBeaten() {
+        List<String> heard = new CopyOnWriteArrayList<>();
+        observers.add(new EngineObserver() {
+            @Override
+            public void stepRecorded(String sagaId, String sagaName, SagaDetails.Entry entry) {
+                heard.add(entry.step().orElseThrow() + " " + entry.kind());
+            }
+        });
+        var node = node(saga().firstOf(group -> group.awaitSignal("card", String.class, LONG, Order::noting)
+                .awaitSignal("wire", String.class, LONG, Order::noting)));
+        String id = node.start(new Order("o-1", List.of()));
+
+        node.manager.signal(id, "card", "paid");
+
+        node.settle(id, SagaStatus.COMPLETED);
+        assertThat(heard).containsExactlyInAnyOrder("wire SKIPPED", "card SUCCEEDED");
     }
 }

@@ -11,6 +11,7 @@ import dev.saga.internal.engine.event.EngineObserver;
 import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.participant.Limits;
 import dev.saga.internal.store.SagaRow;
+import dev.saga.internal.store.SagaStore;
 import dev.saga.internal.support.Futures;
 import dev.saga.jdbc.internal.JdbcSagaStore;
 import dev.saga.jdbc.internal.JdbcSettings;
@@ -118,7 +119,7 @@ abstract class OnEveryDatabase {
         return node(saga, store);
     }
 
-    <C> TestNode<C> node(Saga.Builder<C> saga, JdbcSagaStore on) {
+    <C> TestNode<C> node(Saga.Builder<C> saga, SagaStore on) {
         EngineSettings settings = new EngineSettings(
                 true, concurrency, limits, lease, poll, LONG, grace, orphanTimeout, shutdownTimeout, participants);
         TestNode<C> node = new TestNode<>(on, saga.build(), others, settings, observers);

@@ -21,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 class ShapesTest extends OnEveryDatabase {
     private interface Payout extends SagaDefinition<Order> {}
@@ -111,6 +113,24 @@ class ShapesTest extends OnEveryDatabase {
     }
 
     @Test
+    void anAbandonThatIsRolledBackTellsTheParentNothing() {
+        var node = node(payouts().awaitSignal("go", String.class, LONG, Order::noting));
+        String id = node.start(withLines(1));
+        TestNode.until(
+                () -> assertThat(node.details(id).steps().get(1).status()).isEqualTo(StepStatus.WAITING));
+        String incident = damage(node, children(node, id).get(0).sagaId());
+        TestNode.until(() -> assertThat(row(id).claim()).isZero());
+        long version = row(id).version();
+
+        new TransactionTemplate(new JdbcTransactionManager(jdbc.getDataSource())).executeWithoutResult(transaction -> {
+            assertThat(operations(node).resolve(incident, Resolution.abandon())).isTrue();
+            transaction.setRollbackOnly();
+        });
+
+        assertThat(row(id).version()).isEqualTo(version);
+    }
+
+    @Test
     void aParentThatIsAbandonedAsUnreadableAbandonsItsChildren() {
         var node = node(payouts().awaitSignal("go", String.class, LONG, Order::noting));
         String id = node.start(withLines(2));
@@ -121,10 +141,15 @@ class ShapesTest extends OnEveryDatabase {
     }
 
     private void abandonAsUnreadable(TestNode<?> node, String id) {
+        assertThat(operations(node).resolve(damage(node, id), Resolution.abandon()))
+                .isTrue();
+    }
+
+    /** Returns the incident that follows. */
+    private String damage(TestNode<?> node, String id) {
         TestNode.until(() -> assertThat(row(id).claim()).isZero());
         updateRow(id, "due_at = started_at, state = ?", "{");
         node.awaitStatus(id, STUCK);
-        assertThat(operations(node).resolve(node.stuck(id).id(), Resolution.abandon()))
-                .isTrue();
+        return node.stuck(id).id();
     }
 }

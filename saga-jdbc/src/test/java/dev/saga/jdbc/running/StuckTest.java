@@ -9,13 +9,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.saga.Incident;
 import dev.saga.Resolution;
 import dev.saga.SagaFailure;
+import dev.saga.SagaStatus;
 import dev.saga.StepContext;
 import dev.saga.StepRejectedException;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.support.Futures;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
@@ -141,5 +146,28 @@ class StuckTest extends OnEveryDatabase {
         if (broken.get()) {
             throw new IOException("503");
         }
+    }
+
+    @Test
+    void aDecisionAboutAnUnreadableRowWaitsForItsLock() throws SQLException {
+        var node = node(saga().awaitSignal("go", String.class, LONG, Order::noting));
+        String id = node.start(new Order("o-1", List.of()));
+        node.awaitStatus(id, SagaStatus.WAITING);
+        updateRow(id, "due_at = started_at, state = ?", "{");
+        Incident incident = node.stuck(id);
+        CompletableFuture<Boolean> abandoned;
+
+        try (Connection other = jdbc.getDataSource().getConnection();
+                PreparedStatement lock =
+                        other.prepareStatement("SELECT 1 FROM sagas WHERE idempotency_key = ? FOR UPDATE")) {
+            other.setAutoCommit(false);
+            lock.setString(1, row(id).key());
+            lock.execute();
+            abandoned = node.engine.commands().resolve(incident.id(), Resolution.abandon());
+            assertThat(abandoned).isNotDone();
+            other.rollback();
+        }
+
+        assertThat(Futures.join(abandoned)).isTrue();
     }
 }

@@ -29,7 +29,10 @@ public final class GroupCommit implements AutoCloseable {
     private static final int MAX_WRITES = 512;
     private static final long MAX_CHARACTERS = 1 << 20;
 
-    /** A longer flush is waiting for a disk or a network, so the next may start beside it, however small. */
+    /**
+     * A flush that takes longer is waiting for a disk or a network, so the next batch may start beside it, however
+     * small.
+     */
     private static final long OVERLAP_AFTER = TimeUnit.MILLISECONDS.toNanos(4);
 
     /** A batch of this size gains more by running while the last one commits than its own statement costs. */

@@ -53,11 +53,13 @@ public record OptimisticUpdates(Sessions sessions, SagaTable table, GroupCommit 
             throw new IllegalStateException(update + " was not made from the row that was read for it.");
         }
         if (update.trace() != null) {
-            // It is so rare that the batches' statements do without the column. No timeout can cut an explicit commit
-            // short.
-            return sessions.write(outside -> outside.inTransaction(session -> table.applyIfCurrent(session, update)));
+            // A trace changes so rarely that batches do not write that column. The commit is explicit, so that no
+            // statement timeout cancels it.
+            return sessions.write(outside -> outside.inTransaction(session ->
+                    table.lockIfFree(session, UUID.fromString(update.id())) && table.applyIfCurrent(session, update)));
         }
-        // Not through the callers' share: after a second wait in its queue, a busy saga's row would have changed again.
+        // Group commit needs no permit of the callers' share. While waiting for one, a busy saga's row would change
+        // again.
         return Futures.join(groupCommit.submit(new Write.Checkpoint(update)));
     }
 

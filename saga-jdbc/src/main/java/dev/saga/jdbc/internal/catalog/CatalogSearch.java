@@ -86,7 +86,7 @@ final class CatalogSearch {
         return read(session, having(and(scan, "name = ?", query.name()), List.copyOf(query.statuses())), query, limit);
     }
 
-    /** Where the newest sagas do not fill the page, it takes a look at every one that has not ended. */
+    /** Tries the newest sagas first. If they do not fill the page, reads every saga of this name that has not ended. */
     private List<SagaRow> running(Session session, String name, List<SagaStatus> statuses, SagaQuery query, int limit)
             throws SQLException {
         List<SagaRow> recent = among(session, filtered(scans.named(name), query), cap, statuses, query, limit);
@@ -117,7 +117,7 @@ final class CatalogSearch {
         return statuses.isEmpty()
                 ? scan
                 : scan.and(
-                        "status IN (" + Session.marks(statuses.size()) + ")",
+                        "status IN (" + Session.placeholders(statuses.size()) + ")",
                         statuses.stream().map(SagaStatus::name).toList());
     }
 

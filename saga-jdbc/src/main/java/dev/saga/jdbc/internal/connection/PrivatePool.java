@@ -186,7 +186,7 @@ public final class PrivatePool implements Connections {
             Location present = new Location(physical.getMetaData().getURL(), null, null);
             location = present;
             if (former != null && !former.equals(present)) {
-                // One database at a time.
+                // The target has changed, so connections to the former database are closed.
                 running.softEvictConnections();
             }
         }

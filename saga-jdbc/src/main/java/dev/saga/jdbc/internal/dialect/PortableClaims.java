@@ -74,8 +74,7 @@ final class PortableClaims implements Claims {
                         Instant.EPOCH,
                         Instant.ofEpochMilli(named.now()).minus(timeout));
                 // A locking scan would lock each overdue saga in passing, so it is made only where one is an orphan.
-                if (!inside.query("SELECT 1" + orphaned + " LIMIT 1", args, row -> true)
-                        .isEmpty()) {
+                if (inside.exists("SELECT 1" + orphaned + " LIMIT 1", args.toArray())) {
                     selection.lock(inside, orphaned, args, claim.limit());
                 }
             }

@@ -19,12 +19,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a batch as one transaction of standard SQL statements. */
-class PortableWrites implements Writes {
+public class PortableWrites implements Writes {
 
-    final SagaTable table;
+    public final SagaTable table;
     private final Dialect dialect;
 
-    PortableWrites(SagaTable table, Dialect dialect) {
+    public PortableWrites(SagaTable table, Dialect dialect) {
         this.table = table;
         this.dialect = dialect;
     }
@@ -53,12 +53,12 @@ class PortableWrites implements Writes {
         return atomicAsItIs ? work.run(session) : session.inTransaction(work);
     }
 
-    boolean insertsInOneStatement() {
+    protected boolean insertsInOneStatement() {
         return false;
     }
 
     /** Inserts the rows whose keys are free, and returns how many. */
-    int insert(Session session, List<NewRow> rows, LockWait lockWait) throws SQLException {
+    protected int insert(Session session, List<NewRow> rows, LockWait lockWait) throws SQLException {
         int count = 0;
         for (NewRow row : rows) {
             List<@Nullable Object> args = new ArrayList<>();
@@ -74,17 +74,17 @@ class PortableWrites implements Writes {
     }
 
     /** Applies updates to rows that are locked, and match. */
-    void update(Session session, List<Update> updates) throws SQLException {
+    protected void update(Session session, List<Update> updates) throws SQLException {
         for (Update update : updates) {
             table.apply(session, update);
         }
     }
 
     /** The rest of an INSERT of these rows, whose values are added to the arguments. */
-    final String into(List<NewRow> rows, List<@Nullable Object> args) {
+    protected final String into(List<NewRow> rows, List<@Nullable Object> args) {
         StringJoiner values = new StringJoiner(", ");
         for (NewRow insert : rows) {
-            values.add("(" + Session.marks(14) + ", " + (insert.isClaimed() ? dialect.leaseEnd() : "?") + ")");
+            values.add("(" + Session.placeholders(14) + ", " + (insert.isClaimed() ? dialect.leaseEnd() : "?") + ")");
             table.addValues(insert, args);
         }
         return " INTO " + table.name() + " (" + SagaTable.INSERTED + ") VALUES " + values;
@@ -100,8 +100,8 @@ class PortableWrites implements Writes {
             return;
         }
         // Only the ids, because locks may be held. The rows that have the other keys are read at the next try.
-        String sql =
-                "SELECT id FROM " + table.name() + " WHERE idempotency_key IN (" + Session.marks(rows.size()) + ")";
+        String sql = "SELECT id FROM " + table.name() + " WHERE idempotency_key IN ("
+                + Session.placeholders(rows.size()) + ")";
         session.query(sql, keys(rows), row -> row.getString(1)).stream()
                 .filter(ids::contains)
                 .forEach(result.inserted()::add);
@@ -123,7 +123,7 @@ class PortableWrites implements Writes {
         matching.forEach(update -> result.updated().add(update.id()));
     }
 
-    static List<String> keys(List<NewRow> rows) {
+    public static List<String> keys(List<NewRow> rows) {
         return rows.stream().map(insert -> insert.row().key()).toList();
     }
 

@@ -9,7 +9,7 @@ import dev.saga.jdbc.internal.sql.Writes;
 
 /** A dialect that also chooses the statements for batches and claims. Those run on sessions, which need a dialect. */
 public abstract class StoreDialect extends Dialect {
-    StoreDialect(Timeouts timeouts, SqlErrors errors) {
+    protected StoreDialect(Timeouts timeouts, SqlErrors errors) {
         super(timeouts, errors);
     }
 

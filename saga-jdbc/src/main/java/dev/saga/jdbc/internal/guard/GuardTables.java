@@ -3,7 +3,6 @@ package dev.saga.jdbc.internal.guard;
 import dev.saga.internal.guard.KeyRecord;
 import dev.saga.jdbc.internal.sql.Dialect;
 import dev.saga.jdbc.internal.sql.Session;
-import dev.saga.jdbc.internal.sql.SqlErrors;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -24,11 +23,10 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
         String into = "INTO " + keys + " (guard_key, fingerprint, stored_at, status) ";
         String values = "?, ?, " + dialect.now() + ", 'OPEN'";
         return unlessRejected
-                ? insertIfAbsent(
-                        session,
+                ? session.insertIfAbsent(
                         into + "SELECT " + values + " FROM (SELECT 1 AS n) one WHERE " + notRejected(),
                         Arrays.asList(key, request, key))
-                : insertIfAbsent(session, into + "VALUES (" + values + ")", Arrays.asList(key, request));
+                : session.insertIfAbsent(into + "VALUES (" + values + ")", Arrays.asList(key, request));
     }
 
     /**
@@ -48,8 +46,7 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
     }
 
     boolean reject(Session session, String key, KeyRecord rejection) throws SQLException {
-        return insertIfAbsent(
-                session,
+        return session.insertIfAbsent(
                 "INTO " + rejections + " (guard_key, fingerprint, code, message, stored_at) VALUES (?, ?, ?, ?, "
                         + dialect.now() + ")",
                 Arrays.asList(key, rejection.request(), rejection.code(), rejection.text()));
@@ -64,7 +61,7 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
                     dialect.ignoringSnapshot("INSERT " + into + " ON DUPLICATE KEY UPDATE status = status"),
                     List.of(key));
         } else {
-            insertIfAbsent(session, into, List.of(key));
+            session.insertIfAbsent(into, List.of(key));
         }
     }
 
@@ -113,23 +110,11 @@ record GuardTables(String keys, String rejections, Dialect dialect) {
                         ? 0
                         : session.update(
                                 dialect.delete(table) + " FROM " + table + dialect.using("PRIMARY")
-                                        + " WHERE guard_key IN (" + Session.marks(old.size()) + ")",
+                                        + " WHERE guard_key IN (" + Session.placeholders(old.size()) + ")",
                                 old);
             });
         }
         return deleted;
-    }
-
-    private boolean insertIfAbsent(Session session, String into, List<? extends @Nullable Object> args)
-            throws SQLException {
-        try {
-            return session.update(dialect.insertIfAbsent(into), args) == 1;
-        } catch (SQLException e) {
-            if (dialect.errors().is(SqlErrors.Kind.DUPLICATE_KEY, e)) {
-                return false;
-            }
-            throw e;
-        }
     }
 
     private String notRejected() {

@@ -20,16 +20,18 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
     /** What follows FROM to read a participant's queue for sagas of so many names, up to its LIMIT. */
     public String queue(int names, boolean forTrial) {
         return holds + dialect.using("saga_holds_" + order(forTrial)) + " WHERE participant = ? AND saga_name IN ("
-                + Session.marks(names) + ") ORDER BY participant, " + order(forTrial);
+                + Session.placeholders(names) + ") ORDER BY participant, " + order(forTrial);
     }
 
     /** Takes the sagas with these keys out of every participant's queue. */
     public void dropHolds(Session session, List<String> sagaKeys) throws SQLException {
-        session.update(deleteFrom(holds) + " WHERE saga_key IN (" + Session.marks(sagaKeys.size()) + ")", sagaKeys);
+        session.update(
+                deleteFrom(holds) + " WHERE saga_key IN (" + Session.placeholders(sagaKeys.size()) + ")", sagaKeys);
     }
 
     public void dropTurns(Session session, List<String> sagaKeys) throws SQLException {
-        session.update(deleteFrom(turns) + " WHERE saga_key IN (" + Session.marks(sagaKeys.size()) + ")", sagaKeys);
+        session.update(
+                deleteFrom(turns) + " WHERE saga_key IN (" + Session.placeholders(sagaKeys.size()) + ")", sagaKeys);
     }
 
     /** Writes the moves of sagas, by their ids, in the transaction that has just written those sagas. */
@@ -76,7 +78,7 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
         if (!taking.isEmpty()) {
             session.update(
                     "UPDATE " + turns + dialect.using("PRIMARY") + " SET held_queue = queue, place = " + PLACE_OF_TURN
-                            + " WHERE saga_key IN (" + Session.marks(taking.size()) + ")",
+                            + " WHERE saga_key IN (" + Session.placeholders(taking.size()) + ")",
                     taking);
         }
     }

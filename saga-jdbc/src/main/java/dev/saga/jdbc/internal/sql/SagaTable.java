@@ -91,7 +91,7 @@ public final class SagaTable {
     }
 
     public static String whereIdIn(int count) {
-        return " WHERE id IN (" + Session.marks(count) + ")";
+        return " WHERE id IN (" + Session.placeholders(count) + ")";
     }
 
     /** The select list that {@link #read} takes. More columns may follow it. */
@@ -161,7 +161,7 @@ public final class SagaTable {
         }
         List<String> padded = padded(keys);
         String sql = "SELECT " + columns + " FROM " + name + " WHERE idempotency_key IN ("
-                + Session.marks(padded.size()) + ")";
+                + Session.placeholders(padded.size()) + ")";
         return session.query(sql, padded, SagaTable::read);
     }
 
@@ -182,6 +182,12 @@ public final class SagaTable {
         Optional<SagaRow> small =
                 selectById(session, columns, id, " AND " + bytes + " <= " + SMALL_ANSWER + " FOR UPDATE");
         return small.isPresent() ? small : readThenLock(session, id);
+    }
+
+    /** False if another transaction has the row locked, or there is none. */
+    public boolean lockIfFree(Session session, UUID id) throws SQLException {
+        return selectById(session, "version", id, " FOR UPDATE SKIP LOCKED", row -> true)
+                .isPresent();
     }
 
     /** Applies an update to a row that the session has locked. */

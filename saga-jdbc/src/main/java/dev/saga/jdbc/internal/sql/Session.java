@@ -59,6 +59,29 @@ public final class Session {
         });
     }
 
+    /** Whether the query has a row. */
+    public boolean exists(String sql, Object... args) throws SQLException {
+        return !query(sql, List.of(args), row -> true).isEmpty();
+    }
+
+    /** The database's time in epoch milliseconds. */
+    public long now() throws SQLException {
+        return query("SELECT " + dialect.millis(dialect.now()), List.of(), row -> row.getLong(1))
+                .get(0);
+    }
+
+    /** Takes what follows the word INSERT. False if the row's key is taken. */
+    public boolean insertIfAbsent(String into, List<? extends @Nullable Object> args) throws SQLException {
+        try {
+            return update(dialect.insertIfAbsent(into), args) > 0;
+        } catch (SQLException e) {
+            if (dialect.errors().is(SqlErrors.Kind.DUPLICATE_KEY, e)) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
     /** Null on a connection of the application's. */
     public @Nullable Timeouts timeouts() {
         return timeouts;
@@ -81,7 +104,8 @@ public final class Session {
     /** Inserts rows of so many values each in one statement, unless there are none. */
     public void insertAll(String into, int width, List<Object> values) throws SQLException {
         if (!values.isEmpty()) {
-            String rows = String.join(", ", Collections.nCopies(values.size() / width, "(" + marks(width) + ")"));
+            String rows =
+                    String.join(", ", Collections.nCopies(values.size() / width, "(" + placeholders(width) + ")"));
             update(dialect.ignoringSnapshot("INSERT INTO " + into + " VALUES " + rows), values);
         }
     }
@@ -137,7 +161,7 @@ public final class Session {
     }
 
     /** The placeholders for a list of values. */
-    public static String marks(int count) {
+    public static String placeholders(int count) {
         return String.join(", ", Collections.nCopies(count, "?"));
     }
 

@@ -44,7 +44,7 @@ public interface Sharding {
 
         /** What follows a condition on the ids. */
         public String andKeys() {
-            return keys.isEmpty() ? "" : " AND idempotency_key IN (" + Session.marks(keys.size()) + ")";
+            return keys.isEmpty() ? "" : " AND idempotency_key IN (" + Session.placeholders(keys.size()) + ")";
         }
 
         /** These arguments, and then those of {@link #andKeys}. */

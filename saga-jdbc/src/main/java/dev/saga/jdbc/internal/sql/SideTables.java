@@ -47,7 +47,6 @@ public record SideTables(String labels, String messages, QueueTables queues, Dia
 
     public boolean hasMessage(Session session, String sagaKey, SideRows.Message message) throws SQLException {
         String sql = "SELECT 1 FROM " + messages + " WHERE saga_key = ? AND signal_name = ? AND message_key = ?";
-        return !session.query(sql, List.of(sagaKey, message.signal(), message.key()), row -> true)
-                .isEmpty();
+        return session.exists(sql, sagaKey, message.signal(), message.key());
     }
 }

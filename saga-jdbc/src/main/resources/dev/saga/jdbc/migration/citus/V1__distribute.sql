@@ -24,7 +24,7 @@ ALTER TABLE sagas ADD PRIMARY KEY (idempotency_key);
 CREATE INDEX sagas_id ON sagas (id);
 
 -- The sagas of one queue are on many shards, so the unique key that lets only one have the turn gets a table of its own.
-DROP INDEX saga_turns_holder;
+DROP INDEX saga_turns_held_queue;
 CREATE TABLE saga_turn_holders (
     queue    varchar(36) COLLATE "C" PRIMARY KEY,
     saga_key varchar(255) COLLATE "C" NOT NULL,

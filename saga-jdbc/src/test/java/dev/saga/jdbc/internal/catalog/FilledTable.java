@@ -70,7 +70,7 @@ final class FilledTable implements AutoCloseable {
                 + " (id, started_at, name, idempotency_key, context, due_at, ended_at, attention, status,"
                 + " shape, state, claim, version) VALUES "
                 + rows.stream()
-                        .map(row -> "(" + Session.marks(9) + ", '[]', '{}', 0, 0)")
+                        .map(row -> "(" + Session.placeholders(9) + ", '[]', '{}', 0, 0)")
                         .collect(Collectors.joining(", "));
         StoreParts.of(store).sessions().slow(session -> session.update(sql, args));
     }
