@@ -21,6 +21,7 @@ import dev.saga.jdbc.internal.JdbcSagaStore;
 import dev.saga.jdbc.internal.JdbcSettings;
 import dev.saga.spring.internal.ParticipantLimits;
 import dev.saga.spring.internal.SagaProperties;
+import dev.saga.spring.internal.json.SerializerConfiguration;
 import java.util.function.BooleanSupplier;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ObjectProvider;
@@ -39,7 +40,6 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.core.env.Environment;
-import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -69,13 +69,13 @@ public final class SagaAutoConfiguration {
         // So that the store is closed before the pool.
         beans.registerDependentBean(database.dataSourceName(), STORE);
         SagaProperties.Jdbc jdbc = properties.jdbc();
-        String schema = jdbc.schema();
+
         return JdbcSagaStore.open(
                 database.dataSource(),
                 () -> TransactionManagerPostProcessor.track(database.transactionManager()),
                 new JdbcSettings(
                         jdbc.initializeSchema(),
-                        StringUtils.hasText(schema) ? schema.strip() : null,
+                        jdbc.schema(),
                         jdbc.allowIndependentCommit(),
                         jdbc.distributed(),
                         properties.worker().lease()));
@@ -207,7 +207,7 @@ public final class SagaAutoConfiguration {
         };
     }
 
-    /** Brings mistakes to light at start-up, also under lazy initialization, which spares beans of this type. */
+    /** Reports mistakes at start-up. Lazy initialization does not apply to a SmartInitializingSingleton. */
     @Bean
     @ConditionalOnMissingBean(name = "sagaStartupCheck")
     SmartInitializingSingleton sagaStartupCheck(

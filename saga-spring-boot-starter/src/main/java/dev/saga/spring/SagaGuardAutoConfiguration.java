@@ -5,6 +5,7 @@ import dev.saga.IdempotencyGuard;
 import dev.saga.internal.guard.DefaultIdempotencyGuard;
 import dev.saga.jdbc.internal.JdbcSagaStore;
 import dev.saga.spring.internal.SagaProperties;
+import dev.saga.spring.internal.json.SerializerConfiguration;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;

@@ -2,6 +2,7 @@ package dev.saga.spring;
 
 import dev.saga.IdempotencyKey;
 import dev.saga.SagaDefinition;
+import dev.saga.spring.internal.json.ModuleFilter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;

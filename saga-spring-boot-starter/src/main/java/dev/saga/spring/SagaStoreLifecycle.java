@@ -5,7 +5,9 @@ import org.springframework.context.SmartLifecycle;
 
 /** Closes the store's own connections while the context is stopped, as a JVM checkpoint requires. */
 final class SagaStoreLifecycle implements SmartLifecycle {
-    /** Stops after every bean that may still start a saga, and before Boot suspends the application's pool in 0. */
+    /**
+     * Stops after every bean that may still start a saga, and before Boot suspends the application's pool in phase 0.
+     */
     private static final int PHASE = 1;
 
     private final JdbcSagaStore store;

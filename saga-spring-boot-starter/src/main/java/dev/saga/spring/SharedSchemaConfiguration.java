@@ -4,6 +4,7 @@ import dev.saga.Saga;
 import dev.saga.internal.definition.SagaModel;
 import dev.saga.jdbc.internal.JdbcSagaStore;
 import dev.saga.jdbc.internal.schema.DefinitionRecords;
+import dev.saga.spring.internal.json.ContextFields;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;

@@ -83,12 +83,27 @@ class ArchitectureTest {
                 "dev.saga.jdbc.internal",
                 "sql",
                 "dialect",
+                "dialect.h2",
+                "dialect.mysql",
+                "dialect.postgres",
+                "dialect.citus",
                 "connection",
                 "schema",
                 "batch",
                 "transaction",
                 "catalog",
                 "guard");
+    }
+
+    @Test
+    void soDoThoseInsideTheConsole() {
+        assertRooms(
+                "dev.saga.spring.console",
+                "internal.view",
+                "internal.search",
+                "internal.action",
+                "internal.detail",
+                "internal.page");
     }
 
     @Test
@@ -126,10 +141,12 @@ class ArchitectureTest {
     void onlyDialectsKnowWhichDatabaseItIs() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("dev.saga.jdbc.internal.dialect")
+                .resideOutsideOfPackage("dev.saga.jdbc.internal.dialect.*")
+                .and()
+                .doNotHaveSimpleName("Dialects")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching("dev\\.saga\\..*\\.(Postgres|MySql|MariaDb|H2)\\w*")
+                .haveNameMatching("dev\\.saga\\..*\\.(Postgres|Citus|MySql|MariaDb|H2)\\w*")
                 .check(CLASSES);
     }
 

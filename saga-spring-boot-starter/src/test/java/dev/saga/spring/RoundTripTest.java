@@ -27,6 +27,7 @@ import dev.saga.spring.contexts.Samples.Sku;
 import dev.saga.spring.contexts.Samples.Tallies;
 import dev.saga.spring.contexts.Samples.Tally;
 import dev.saga.spring.contexts.Samples.Wallet;
+import dev.saga.spring.internal.json.SerializerConfiguration;
 import dev.saga.test.SagaRun;
 import dev.saga.test.SagaTestKit;
 import java.io.IOException;

@@ -9,6 +9,8 @@ import dev.saga.IdempotencyKey;
 import dev.saga.InvalidSagaContextException;
 import dev.saga.internal.json.Contexts;
 import dev.saga.internal.json.JacksonSerializer;
+import dev.saga.spring.internal.json.Jackson2Serializer;
+import dev.saga.spring.internal.json.SerializerConfiguration;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.math.BigDecimal;

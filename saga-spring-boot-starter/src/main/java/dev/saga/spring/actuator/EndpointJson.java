@@ -6,7 +6,7 @@ import dev.saga.SagaExecution;
 import dev.saga.SagaFailure;
 import dev.saga.SagaPage;
 import dev.saga.SagaParticipant;
-import dev.saga.spring.internal.MaskedContexts;
+import dev.saga.spring.internal.operator.MaskedContexts;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

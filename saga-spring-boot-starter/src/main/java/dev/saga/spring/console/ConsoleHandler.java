@@ -1,5 +1,7 @@
 package dev.saga.spring.console;
 
+import dev.saga.spring.console.internal.view.ConsoleRequest;
+import dev.saga.spring.console.internal.view.Reply;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -72,7 +74,7 @@ record ConsoleHandler(SagaConsoleProperties properties, SagaConsoleAccess access
         String valuesRole = properties.showValuesRole();
         return new ConsoleRequest(
                 request,
-                properties,
+                new ConsoleRequest.Settings(properties.path(), properties.refreshInterval(), properties.openToAnyone()),
                 operator.or(() ->
                                 Optional.ofNullable(request.getUserPrincipal()).map(Principal::getName))
                         .orElse("anonymous"),

@@ -93,7 +93,7 @@ final class Call {
         return code == null ? new StepRejectedException(text) : new StepRejectedException(code, text);
     }
 
-    /** Whether a refusal speaks for all that the client sent. */
+    /** Whether the refusal proves that no copy of the request took effect. */
     private boolean provesNoEffect(Clients.Delivery delivery) {
         return switch (delivery) {
             case NOTHING_EARLIER -> true;

@@ -29,7 +29,7 @@ final class ParticipantGauges {
 
     void register(String name) {
         gauge(
-                "saga.participant.calls.active",
+                "saga.participant.running",
                 "Attempts that call it and are running on this node",
                 name,
                 () -> engine.callsUnderWay(name));
@@ -50,14 +50,14 @@ final class ParticipantGauges {
                 () -> read(name, SagaParticipant::heldSagas));
         TimeGauge.builder("saga.participant.held.age", () -> read(name, this::longestHold), TimeUnit.MILLISECONDS)
                 .description("How long it has held the saga that it has held longest, on all nodes")
-                .tag(Labels.PARTICIPANT, name)
+                .tag(MeterTags.PARTICIPANT, name)
                 .register(registry);
     }
 
     private void gauge(String meter, String description, String participant, Supplier<Number> value) {
         Gauge.builder(meter, value)
                 .description(description)
-                .tag(Labels.PARTICIPANT, participant)
+                .tag(MeterTags.PARTICIPANT, participant)
                 .register(registry);
     }
 

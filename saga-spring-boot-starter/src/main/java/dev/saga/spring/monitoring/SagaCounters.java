@@ -68,19 +68,19 @@ final class SagaCounters implements EngineObserver {
                         result,
                         Counter.builder("saga.starts")
                                 .description("Calls of start: new sagas, repeated keys, conflicts and failures")
-                                .tags(Labels.NAME, name, Labels.OUTCOME, Labels.of(result))
+                                .tags(MeterTags.NAME, name, MeterTags.OUTCOME, MeterTags.of(result))
                                 .register(registry));
             }
             countStart = (result, error) ->
                     Objects.requireNonNull(starts.get(result)).increment();
             for (SagaStatus status : SagaStatus.values()) {
                 if (status.isEnded()) {
-                    ends.put(status, ends(registry, Labels.NAME, name, Labels.OUTCOME, Labels.of(status)));
+                    ends.put(status, ends(registry, MeterTags.NAME, name, MeterTags.OUTCOME, MeterTags.of(status)));
                 }
             }
             incidents = Counter.builder("saga.incidents")
                     .description("Times that a saga got stuck")
-                    .tag(Labels.NAME, name)
+                    .tag(MeterTags.NAME, name)
                     .register(registry);
         }
 

@@ -50,7 +50,7 @@ final class SagaGauges {
                             () -> engine.longestCall(sagaName).toMillis(),
                             TimeUnit.MILLISECONDS)
                     .description("How long the oldest running attempt on this node has run")
-                    .tag(Labels.NAME, sagaName)
+                    .tag(MeterTags.NAME, sagaName)
                     .register(registry);
         }
     }
@@ -63,11 +63,11 @@ final class SagaGauges {
         if (announced.add(sagaName)) {
             Gauge.builder("saga.stuck", () -> read(sagaName, Backlog::stuck))
                     .description("Sagas that need an operator, on all nodes")
-                    .tag(Labels.NAME, sagaName)
+                    .tag(MeterTags.NAME, sagaName)
                     .register(registry);
             TimeGauge.builder("saga.overdue.age", () -> read(sagaName, Backlog::overdueMillis), TimeUnit.MILLISECONDS)
                     .description("How long the longest due saga has waited for a worker, on all nodes")
-                    .tag(Labels.NAME, sagaName)
+                    .tag(MeterTags.NAME, sagaName)
                     .register(registry);
         }
     }

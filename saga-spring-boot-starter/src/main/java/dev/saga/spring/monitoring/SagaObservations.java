@@ -25,7 +25,7 @@ record SagaObservations(ObservationRegistry registry) implements EngineObserver 
         context.setCarrier(headers);
         Running running = new Running(Observation.createNotStarted("saga.start", () -> context, registry)
                 .contextualName("start " + sagaName)
-                .lowCardinalityKeyValue(Labels.NAME, sagaName));
+                .lowCardinalityKeyValue(MeterTags.NAME, sagaName));
         return new StartScope() {
             @Override
             public Map<String, String> trace() {
@@ -47,8 +47,8 @@ record SagaObservations(ObservationRegistry registry) implements EngineObserver 
         Running running = new Running(
                 Observation.createNotStarted(undoes ? "saga.compensation" : "saga.step", () -> context, registry)
                         .contextualName((undoes ? "compensate " : "step ") + attempt.step())
-                        .lowCardinalityKeyValue(Labels.NAME, attempt.sagaName())
-                        .lowCardinalityKeyValue(Labels.STEP, attempt.step())
+                        .lowCardinalityKeyValue(MeterTags.NAME, attempt.sagaName())
+                        .lowCardinalityKeyValue(MeterTags.STEP, attempt.step())
                         .highCardinalityKeyValue("saga.id", attempt.sagaId())
                         .highCardinalityKeyValue("saga.attempt", Integer.toString(attempt.attempt())));
         // A declined card is an answer, not an error; a refused refund is one.
@@ -73,8 +73,9 @@ record SagaObservations(ObservationRegistry registry) implements EngineObserver 
 
         void finish(Enum<?> outcome, @Nullable Throwable thrown, boolean countsAsError) {
             try (scope) {
-                observation.lowCardinalityKeyValue(Labels.OUTCOME, Labels.of(outcome));
-                observation.lowCardinalityKeyValue(Labels.EXCEPTION, thrown == null ? Labels.NONE : nameOf(thrown));
+                observation.lowCardinalityKeyValue(MeterTags.OUTCOME, MeterTags.of(outcome));
+                observation.lowCardinalityKeyValue(
+                        MeterTags.EXCEPTION, thrown == null ? MeterTags.NONE : nameOf(thrown));
                 if (thrown != null && countsAsError) {
                     observation.error(new RedactedException(thrown));
                 }

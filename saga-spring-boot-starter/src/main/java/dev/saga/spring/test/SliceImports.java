@@ -1,5 +1,6 @@
 package dev.saga.spring.test;
 
+import dev.saga.spring.internal.json.SerializerConfiguration;
 import java.util.stream.Stream;
 import org.springframework.context.annotation.DeferredImportSelector;
 import org.springframework.core.type.AnnotationMetadata;
@@ -15,8 +16,8 @@ final class SliceImports implements DeferredImportSelector {
                         "org.springframework.boot.jackson2.autoconfigure.Jackson2AutoConfiguration",
                         "org.springframework.boot.autoconfigure.jackson.JacksonAutoConfiguration")
                 .filter(name -> ClassUtils.isPresent(name, null));
-        // The very serializer that production uses, by name because it is not public.
-        return Stream.concat(jackson, Stream.of("dev.saga.spring.SerializerConfiguration", KitBeans.class.getName()))
+        // The very serializer that production uses.
+        return Stream.concat(jackson, Stream.of(SerializerConfiguration.class.getName(), KitBeans.class.getName()))
                 .toArray(String[]::new);
     }
 }

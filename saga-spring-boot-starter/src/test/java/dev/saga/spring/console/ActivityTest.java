@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.saga.SagaStatus;
 import dev.saga.internal.store.SagaCensus;
 import dev.saga.internal.store.SagaCensus.Tally;
+import dev.saga.spring.console.internal.page.Activity;
+import dev.saga.spring.console.internal.page.Chart;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;

@@ -128,8 +128,8 @@ class ConsolePagesTest {
                 "status=nope",
                 "from=yesterday",
                 "from=123456-01-31T10:00",
-                "kind=sad",
-                "compensation=maybe",
+                "failureKind=sad",
+                "failureInCompensation=maybe",
                 "before=2030-02-30",
                 "cursor=7")) {
             Caller.Page page = caller.get("/sagas?" + bad);

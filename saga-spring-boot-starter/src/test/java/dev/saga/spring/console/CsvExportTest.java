@@ -6,6 +6,7 @@ import dev.saga.Saga;
 import dev.saga.SagaDefinition;
 import dev.saga.SagaQuery;
 import dev.saga.StepRejectedException;
+import dev.saga.spring.console.internal.page.CsvExport;
 import dev.saga.test.SagaTestKit;
 import java.io.IOException;
 import java.io.StringWriter;

@@ -2,7 +2,7 @@ package dev.saga.spring.masking;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.saga.spring.internal.MaskedContexts;
+import dev.saga.spring.internal.operator.MaskedContexts;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
