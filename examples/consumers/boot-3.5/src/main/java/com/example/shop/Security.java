@@ -10,7 +10,7 @@ class Security {
     @Bean
     SecurityFilterChain filters(HttpSecurity http) throws Exception {
         return http.authorizeHttpRequests(requests -> requests.anyRequest().permitAll())
-                .csrf(csrf -> csrf.ignoringRequestMatchers("/orders", "/actuator/**"))
+                .csrf(csrf -> csrf.ignoringRequestMatchers("/orders", "/carrier/**", "/actuator/**"))
                 .httpBasic(basic -> {})
                 .build();
     }

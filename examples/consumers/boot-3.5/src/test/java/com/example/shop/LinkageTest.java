@@ -23,7 +23,7 @@ class LinkageTest {
     private static final int ASM = SpringAsmInfo.ASM_VERSION;
 
     /** Reached only behind a condition on the class path. */
-    private static final String GUARDED = "(org/springframework/boot/health|io/micrometer/tracing|org/apache/hc|org/eclipse/jetty)/.*";
+    private static final String GUARDED = "(org/springframework/boot/health|io/micrometer/tracing)/.*";
 
     private final Set<Member> used = new TreeSet<>((a, b) -> a.toString().compareTo(b.toString()));
 

@@ -1,5 +1,6 @@
 package com.example.rides
 
+import dev.saga.IdempotencyGuard
 import dev.saga.IdempotencyKey
 import dev.saga.SagaManager
 import dev.saga.SagaStatus
@@ -42,6 +43,15 @@ fun main() = runApplication<Rides>().use { context ->
     expect(true, "urn:saga:problem:invalid-idempotency-key" in book("\"open", ride))
     expect(SagaStatus.COMPENSATED, end(book("r-2", Ride("Bo", 500))))
     expect(listOf("assign Ada", "charge 12", "assign Bo", "release Kim"), context.getBean<Fleet>().calls)
+
+    // Unlike the kit's guard, this one stores its results in the database, with the application's JSON modules.
+    val guard = context.getBean<IdempotencyGuard>()
+    var works = 0
+    repeat(2) {
+        guard.once(IdempotencyKey.of("unit"), Unit::class.java) { works += 1 }
+        expect(null, guard.once(IdempotencyKey.of("null"), String::class.java) { works += 1; null })
+    }
+    expect(2, works)
 }
 
-private fun expect(expected: Any, actual: Any) = check(expected == actual) { "Expected $expected, not $actual" }
+private fun expect(expected: Any?, actual: Any?) = check(expected == actual) { "Expected $expected, not $actual" }
