@@ -2,6 +2,7 @@ package dev.saga.benchmark.database;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.ThreadLocalRandom;
@@ -61,6 +62,17 @@ public final class Database implements AutoCloseable {
 
     public Connection connect() throws SQLException {
         return unpooled(url).getConnection();
+    }
+
+    /** A connection whose transaction holds a snapshot until it is closed. */
+    public Connection openSnapshot() throws SQLException {
+        Connection reader = connect();
+        reader.setAutoCommit(false);
+        reader.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+        try (Statement statement = reader.createStatement()) {
+            statement.execute("select from sagas limit 1");
+        }
+        return reader;
     }
 
     @Override

@@ -19,10 +19,7 @@ import picocli.CommandLine.Spec;
 /** The command line's options; their descriptions are the help text. */
 public final class Options {
 
-    @Option(
-            names = "--contenders",
-            split = ",",
-            description = "For the compare scenarios, any of: ${COMPLETION-CANDIDATES}.")
+    @Option(names = "--contenders", split = ",", description = "For compare, any of: ${COMPLETION-CANDIDATES}.")
     public List<Contender> contenders = List.of(Contender.values());
 
     @Option(names = "--clients", split = ",", description = "The client counts of compare, mysql and citus.")

@@ -25,8 +25,8 @@ public final class DbosDriver implements Driver {
     /** The property that gives the node a queue, and says how many of its workflows may run at once. */
     public static final String LIMIT = "benchmark.dbos.limit";
 
-    /** The property for that queue's polling interval in milliseconds. */
-    private static final String POLL_MILLIS = "benchmark.dbos.poll-millis";
+    /** The best of 1, 10 and 50 ms. */
+    private static final Duration POLL = Duration.ofMillis(1);
 
     private static final String QUEUE = "partner";
 
@@ -41,10 +41,8 @@ public final class DbosDriver implements Driver {
         workflows = dbos.registerProxy(Workflows.class, new Steps());
         String limit = properties.get(LIMIT);
         if (limit != null) {
-            dbos.registerQueue(new Queue(QUEUE)
-                    .withConcurrency(Integer.valueOf(limit))
-                    .withPollingInterval(
-                            Duration.ofMillis(Long.parseLong(properties.getOrDefault(POLL_MILLIS, "10")))));
+            dbos.registerQueue(
+                    new Queue(QUEUE).withConcurrency(Integer.valueOf(limit)).withPollingInterval(POLL));
         }
         dbos.launch();
     }

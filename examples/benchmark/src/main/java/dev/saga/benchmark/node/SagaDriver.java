@@ -118,12 +118,11 @@ final class SagaDriver implements Driver {
         }
     }
 
-    private SagaExecution awaitCompleted(SagaExecution saga) {
+    private void awaitCompleted(SagaExecution saga) {
         SagaStatus status = sagas.await(saga.sagaId(), Duration.ofMinutes(5)).status();
         if (status != SagaStatus.COMPLETED) {
             throw new IllegalStateException("Saga " + saga.sagaId() + " is " + status);
         }
-        return saga;
     }
 
     /** Returns the repeat. */
@@ -133,9 +132,7 @@ final class SagaDriver implements Driver {
         }
         Order order = Order.fresh();
         return sagas.start(
-                ThreeSteps.class,
-                order,
-                awaitCompleted(start(ThreeSteps.class, order)).key());
+                ThreeSteps.class, order, start(ThreeSteps.class, order).key());
     }
 
     private <C> SagaExecution start(Class<? extends SagaDefinition<C>> saga, C context) {

@@ -9,7 +9,9 @@ public enum Work {
     THREE_STEPS,
     /** The same, with the start inside a transaction of the client's. */
     IN_TRANSACTION,
-    /** Nine of {@link #THREE_STEPS}, and then the last of them again, as a client's retry. */
+    /**
+     * Nine of {@link #THREE_STEPS}, of which the last is started again before it is awaited, as by a client's retry.
+     */
     TEN_STARTS_ONE_REPEATED,
     /** {@link #THREE_STEPS} with one label. */
     LABELLED,

@@ -9,7 +9,6 @@ import dev.saga.benchmark.report.Spread;
 import dev.saga.benchmark.report.Table;
 import dev.saga.benchmark.report.Target;
 import java.sql.Connection;
-import java.sql.Statement;
 import java.util.Arrays;
 
 /** What a poll costs while a long snapshot keeps the dead index entries of many ended sagas. */
@@ -26,16 +25,14 @@ final class IdleUnderSnapshot {
         double[] clean;
         double[] cluttered;
         try (Database database = bench.postgres().createDatabase();
-                Node node = bench.start(NodeSpec.SAGA, database);
-                Connection reader = database.connect();
-                Statement statement = reader.createStatement()) {
+                Node node = bench.start(NodeSpec.SAGA, database)) {
             clean = millisPerPoll(bench, database, 10);
-            reader.setAutoCommit(false);
-            reader.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-            statement.execute("select from sagas limit 1");
-            node.perform(Work.THREE_STEPS, SAGAS);
-            Bench.pause(LEASE_SECONDS + 5);
-            cluttered = millisPerPoll(bench, database, 2 * LEASE_SECONDS);
+            Connection snapshot = database.openSnapshot();
+            try (snapshot) {
+                node.perform(Work.THREE_STEPS, SAGAS);
+                Bench.pause(LEASE_SECONDS + 5);
+                cluttered = millisPerPoll(bench, database, 2 * LEASE_SECONDS);
+            }
         }
         String name = "Milliseconds of an idle poll after 45,000 sagas under a snapshot";
         bench.report().figure(name, Spread.of(Arrays.stream(cluttered)), Target.atMost(1));

@@ -11,7 +11,7 @@ import dev.saga.benchmark.report.Sample;
 import dev.saga.benchmark.report.Spread;
 import dev.saga.benchmark.report.Target;
 
-/** Whether clients' retries slow the other starts. */
+/** What clients' retries cost: in starts that are answered, and in new sagas. */
 final class Retries {
     private static final String NONE = "One start";
     private static final String A_TENTH = "Ten starts, of which one is repeated";

@@ -12,7 +12,6 @@ import dev.saga.benchmark.report.Spread;
 import dev.saga.benchmark.report.Table;
 import dev.saga.benchmark.report.Target;
 import java.sql.Connection;
-import java.sql.Statement;
 import java.util.Arrays;
 
 /** The rate while another session's snapshot keeps PostgreSQL from removing old row versions, and after it closes. */
@@ -28,11 +27,8 @@ final class Snapshot {
             node.warmUp(Work.THREE_STEPS);
             double[] before = measure(node, options.rounds, "Not yet open", table);
             double[] open;
-            try (Connection reader = database.connect();
-                    Statement statement = reader.createStatement()) {
-                reader.setAutoCommit(false);
-                reader.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
-                statement.execute("select from sagas limit 1");
+            Connection snapshot = database.openSnapshot();
+            try (snapshot) {
                 open = measure(node, (int) Math.ceil(options.snapshotSeconds / options.seconds), "Open", table);
             }
             double[] after = measure(node, options.rounds, "Closed", table);
