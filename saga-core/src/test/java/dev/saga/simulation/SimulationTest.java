@@ -32,7 +32,7 @@ class SimulationTest {
     private static final String REPLAY = "saga.simulation.replay";
     static final int DEFAULT_SEEDS = 2_000;
     static final int SHAPED_SEEDS = 1_000;
-    static final int NEGATIVE_SEEDS = 1_250;
+    static final int NEGATIVE_SEEDS = 1_400;
     private static final int FAILURES_SHOWN = 10;
 
     @Test

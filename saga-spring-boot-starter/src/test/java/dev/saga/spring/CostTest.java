@@ -54,7 +54,7 @@ class CostTest {
     }
 
     private static String verb(String sql) {
-        String text = sql.toLowerCase(Locale.ROOT).replaceAll("(?<!off )for (no key )?update", "");
+        String text = sql.toLowerCase(Locale.ROOT).replaceAll("(?<!off |= 0 )for (no key )?update", "");
         return text.matches("(?s).*\\binsert\\s.*")
                 ? "insert"
                 : text.matches("(?s).*\\b(update|merge)\\s.*") ? "update" : "read";

@@ -100,7 +100,9 @@ public final class StoppingStore implements SagaStore {
     @Override
     public CompletableFuture<Boolean> checkpoint(Update update) {
         Owner owner = ownerOf(update.id());
-        Write write = describe(owner, Kind.CHECKPOINT, update.status(), update.state());
+        // No worker writes without a claim, so such a write is a parent's order.
+        Kind kind = update.claim() == SagaRow.UNCLAIMED ? Kind.ERRAND : Kind.CHECKPOINT;
+        Write write = describe(owner, kind, update.status(), update.state());
         return stopsAt(owner, write, Moment.BEFORE_SENDING)
                 ? new CompletableFuture<>()
                 : store.checkpoint(update).thenCompose(stored -> answer(stored, stored, owner, write));

@@ -127,7 +127,7 @@ class ConsoleDecisionsBrowserTest extends OperatorAtConsole {
         Warehouse.MENDED.addAll(List.of("o-8", "o-9", "o-10"));
         open("/sagas?status=STUCK");
 
-        find("[name=step] [value=reserve]").click();
+        find("[name=failureStep] [value=reserve]").click();
         press(
                 "Retry all stuck",
                 "2 incidents will be retried",

@@ -56,7 +56,7 @@ class ConsoleViewsBrowserTest extends OperatorAtConsole {
         click("Undoing reserve");
 
         soon(() -> assertThat(texts(".row-link")).containsExactly("key-v-2", "key-v-1"));
-        assertThat(find("[name=step]").getDomProperty("value")).isEqualTo("reserve");
+        assertThat(find("[name=failureStep]").getDomProperty("value")).isEqualTo("reserve");
     }
 
     @Test

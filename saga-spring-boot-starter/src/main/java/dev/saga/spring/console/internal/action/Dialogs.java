@@ -35,6 +35,9 @@ import org.jspecify.annotations.Nullable;
 /** The operator's buttons and their dialogs. What a dialog promises for a saga is the machine's own forecast. */
 public record Dialogs(OperatorCommands commands, Queries queries) {
 
+    private static final Map<String, String> FILTER_WORDS =
+            Map.of("failureStep", "step", "failureInCompensation", "compensation", "failureKind", "kind");
+
     private static final Dialog CANCEL = new Dialog("cancel", "Cancel saga", true);
     private static final Dialog RETRY_ALL = new Dialog("retry-all", "Retry all stuck", false);
     private static final int PAGES_COUNTED = 20;
@@ -228,7 +231,7 @@ public record Dialogs(OperatorCommands commands, Queries queries) {
 
     private static String describe(Filter filter, Times times) {
         List<String> filters = filter.with("status", "").parameters().entrySet().stream()
-                .map(each -> each.getKey() + " " + each.getValue()
+                .map(each -> FILTER_WORDS.getOrDefault(each.getKey(), each.getKey()) + " " + each.getValue()
                         + (each.getKey().equals("from") || each.getKey().equals("before") ? " " + times.zone() : ""))
                 .toList();
         return filters.isEmpty()
