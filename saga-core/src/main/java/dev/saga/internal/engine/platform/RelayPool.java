@@ -1,5 +1,6 @@
 package dev.saga.internal.engine.platform;
 
+import dev.saga.internal.support.DispatchThread;
 import dev.saga.internal.support.EngineLog;
 import java.time.Duration;
 import java.util.Deque;
@@ -22,6 +23,7 @@ final class RelayPool {
 
     private final ThreadFactory factory;
     private final Runnable afterTask;
+    private final Runnable wakeUp = this::wakeUp;
 
     // This object's monitor guards these four. The queues are linked, since an ArrayDeque that cannot grow on a full
     // heap loses all that it holds.
@@ -42,7 +44,7 @@ final class RelayPool {
                 throw new RejectedExecutionException("The engine's threads have been shut down.");
             }
             tasks.add(task);
-            next = nextToSummon();
+            next = DispatchThread.putOff(wakeUp) ? null : nextToSummon();
         }
         summon(next);
     }
@@ -51,6 +53,14 @@ final class RelayPool {
     synchronized void close() {
         closed = true;
         idle.forEach(worker -> LockSupport.unpark(worker.thread));
+    }
+
+    private void wakeUp() {
+        Worker next;
+        synchronized (this) {
+            next = nextToSummon();
+        }
+        summon(next);
     }
 
     private @Nullable Worker nextToSummon() {

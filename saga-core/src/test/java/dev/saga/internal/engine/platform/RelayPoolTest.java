@@ -2,7 +2,9 @@ package dev.saga.internal.engine.platform;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saga.internal.support.DispatchThread;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
@@ -47,6 +49,38 @@ class RelayPoolTest {
         for (int submitter = 0; submitter < 8; submitter++) {
             pool.execute(() -> IntStream.range(0, 5_000).forEach(i -> pool.execute(done::countDown)));
         }
+
+        assertThat(done.await(60, TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void aDispatcherWakesThePoolOnceItHasHandedOutAllItsTasks() throws Exception {
+        CyclicBarrier allRunning = new CyclicBarrier(11);
+        CompletableFuture<Integer> threadsMeanwhile = new CompletableFuture<>();
+
+        new DispatchThread("dispatcher", () -> {
+                    DispatchThread.beginDispatch();
+                    IntStream.range(0, 10).forEach(i -> pool.execute(() -> meet(allRunning)));
+                    threadsMeanwhile.complete(threads.size());
+                    DispatchThread.endDispatch();
+                })
+                .start();
+
+        assertThat(allRunning.await(60, TimeUnit.SECONDS)).isNotNegative();
+        assertThat(threadsMeanwhile).isCompletedWithValue(0);
+    }
+
+    @Test
+    void aDispatcherThatIsHeldUpKeepsNoOtherTaskWaiting() throws Exception {
+        CountDownLatch done = new CountDownLatch(2);
+        Thread dispatcher = new DispatchThread("dispatcher", () -> {
+            DispatchThread.beginDispatch();
+            pool.execute(done::countDown);
+        });
+        dispatcher.start();
+        dispatcher.join();
+
+        pool.execute(done::countDown);
 
         assertThat(done.await(60, TimeUnit.SECONDS)).isTrue();
     }

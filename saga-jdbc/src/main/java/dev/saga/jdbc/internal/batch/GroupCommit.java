@@ -1,6 +1,7 @@
 package dev.saga.jdbc.internal.batch;
 
 import dev.saga.SagaStoreException;
+import dev.saga.internal.support.DispatchThread;
 import dev.saga.internal.support.Threads;
 import dev.saga.jdbc.internal.connection.Connections;
 import dev.saga.jdbc.internal.connection.LockRetries;
@@ -37,6 +38,11 @@ public final class GroupCommit implements AutoCloseable {
 
     /** A batch of this size gains more by running while the last one commits than its own statement costs. */
     private static final int WORTH_OVERLAPPING = 12;
+    /**
+     * The same beside two flushes, or beside one that is answering its writers. Those are about to write again, and a
+     * smaller batch would leave without them.
+     */
+    private static final int ALWAYS_WORTH_OVERLAPPING = 32;
 
     /** An idle flusher looks this often, in case its wake-up was lost for lack of memory. */
     private static final long IDLE_CHECK = TimeUnit.SECONDS.toNanos(1);
@@ -56,6 +62,9 @@ public final class GroupCommit implements AutoCloseable {
     /** Counted down without the lock, because waiting for that takes memory. */
     private final AtomicInteger flushes = new AtomicInteger();
 
+    /** How many of those have committed, and are answering their writers. */
+    private final AtomicInteger answering = new AtomicInteger();
+
     private long lastFlushBegan;
     private boolean closed;
 
@@ -64,7 +73,7 @@ public final class GroupCommit implements AutoCloseable {
         this.heldKeys = new HeldKeys(writer, retries, this::answerAll);
         this.mostFlushes = Math.min(mostAtOnce, MAX_FLUSHES);
         for (int i = 1; i <= MAX_FLUSHES; i++) {
-            flushers.add(Threads.daemon("saga-store-flush-" + i, this::flushUntilClosed));
+            flushers.add(new DispatchThread("saga-store-flush-" + i, this::flushUntilClosed));
         }
         flushers.forEach(Thread::start);
     }
@@ -114,7 +123,7 @@ public final class GroupCommit implements AutoCloseable {
         try {
             if (!closed) {
                 queue.add(write);
-                if ((queue.size() == 1 || queue.size() == WORTH_OVERLAPPING) && flushes.get() < mostFlushes) {
+                if ((queue.size() == 1 || queue.size() == leastToOverlap()) && flushes.get() < mostFlushes) {
                     work.signal();
                 }
                 return;
@@ -140,7 +149,6 @@ public final class GroupCommit implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // Nothing but the size of batches depends on the yield.
     private void flush(List<Write<?>> batch) {
         // Answering counts as part of a batch's flush, so that the writers it wakes gather for the next one. A single
         // write is answered after its flush has ended, so that its caller's next write finds none running.
@@ -148,9 +156,7 @@ public final class GroupCommit implements AutoCloseable {
         try {
             writer.write(batch, Writes.LockWait.BRIEF);
             if (!single) {
-                answerAll(batch);
-                // Writers that were woken on this core would otherwise just miss the next batch.
-                Thread.yield();
+                answerAndGather(batch);
             }
         } finally {
             flushes.decrementAndGet();
@@ -164,6 +170,24 @@ public final class GroupCommit implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Nothing but the size of batches depends on the yield.
+    private void answerAndGather(List<Write<?>> batch) {
+        answering.incrementAndGet();
+        try {
+            DispatchThread.beginDispatch();
+            answerAll(batch);
+            DispatchThread.endDispatch();
+            // Writers that were woken on this core would otherwise just miss the next batch.
+            Thread.yield();
+        } finally {
+            answering.decrementAndGet();
+        }
+    }
+
+    private int leastToOverlap() {
+        return flushes.get() > 1 || answering.get() > 0 ? ALWAYS_WORTH_OVERLAPPING : WORTH_OVERLAPPING;
+    }
+
     /** Empty once the store is closed and nothing is left. */
     private List<Write<?>> nextBatch() {
         lock.lock();
@@ -174,7 +198,7 @@ public final class GroupCommit implements AutoCloseable {
                     return List.of();
                 }
                 int underWay = flushes.get();
-                boolean atOnce = underWay == 0 || (underWay == 1 && queue.size() >= WORTH_OVERLAPPING);
+                boolean atOnce = underWay == 0 || queue.size() >= leastToOverlap();
                 long wait = atOnce ? 0 : lastFlushBegan + OVERLAP_AFTER - System.nanoTime();
                 if (queue.isEmpty() || underWay >= mostFlushes) {
                     pause(IDLE_CHECK);

@@ -1,0 +1,50 @@
+package dev.saga.internal.support;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A daemon thread that hands out many tasks in a row, and wakes their pool once, at the end. A worker that is woken for
+ * each task tends to take the dispatcher's core, so the two would switch back and forth for every one. Nothing here
+ * allocates, so it also works on a full heap.
+ */
+public final class DispatchThread extends Thread {
+
+    // Only the thread itself uses these.
+    private boolean dispatching;
+    private @Nullable Runnable owed;
+
+    /** Like {@link Threads#daemon}, it inherits no thread-locals. */
+    public DispatchThread(String name, Runnable task) {
+        super(null, task, name, 0, false);
+        setDaemon(true);
+    }
+
+    /** From now until {@link #endDispatch}, the calling thread puts off its wake-ups, if it is of this class. */
+    public static void beginDispatch() {
+        if (currentThread() instanceof DispatchThread thread) {
+            thread.dispatching = true;
+        }
+    }
+
+    public static void endDispatch() {
+        if (currentThread() instanceof DispatchThread thread) {
+            Runnable wakeUp = thread.owed;
+            thread.dispatching = false;
+            thread.owed = null;
+            if (wakeUp != null) {
+                wakeUp.run();
+            }
+        }
+    }
+
+    /** Returns false if the caller must wake its pool itself. Each pool passes the same object every time. */
+    public static boolean putOff(Runnable wakeUp) {
+        if (currentThread() instanceof DispatchThread thread
+                && thread.dispatching
+                && (thread.owed == null || thread.owed == wakeUp)) {
+            thread.owed = wakeUp;
+            return true;
+        }
+        return false;
+    }
+}
