@@ -40,22 +40,24 @@ final class PostgresBatchSql {
     private record Kind(Mode inserts, Mode updates, Set<PostgresSideWrite> sides) {}
 
     /**
-     * Each unnested array costs a scan to set up, so the numbers come in one array, to be read by subscript. The
-     * subquery around the first hides the batch's size from the planner, which would plan each small batch anew.
+     * In a select list the arrays are read in step, where in FROM each would first be copied to a table. The subquery
+     * around the first hides the batch's size from the planner, which would plan each small batch anew.
      */
-    private static final String OFFERED = """
-            SELECT n.*, a[1][i] AS version, a[2][i] AS claim, a[3][i] AS lease, a[4][i] AS due, a[5][i] AS started,
-                a[6][i] AS ended %s
-            FROM unnest((SELECT {text}), {text}, {text}, {text}, {text}, {text}, {text}, {text}, {text}, {text})
-                WITH ORDINALITY AS n (id, name, key, fingerprint, status, attention, shape, trace, context, state, i),
-                (SELECT ?::bigint[] AS a) numbers""";
+    private static final String NEW_ROWS = """
+            (SELECT unnest((SELECT ?::text[]))::uuid AS id, {texts} AS name, {texts} AS key, {texts} AS fingerprint,
+                {texts} AS status, {texts} AS attention, {texts} AS shape, {texts} AS trace, {texts} AS context,
+                {texts} AS state, {numbers} AS version, {numbers} AS claim, {numbers} AS lease, {numbers} AS due,
+                {numbers} AS started, {numbers} AS ended) n""";
 
-    private static final String HOLDER = ", (SELECT s.id FROM {table} s WHERE s.idempotency_key = n.key) AS holder";
+    private static final String OFFERED = """
+            offered AS MATERIALIZED (
+                SELECT n.*, (SELECT s.id FROM {table} s WHERE s.idempotency_key = n.key) AS holder FROM %s
+            )""".formatted(NEW_ROWS);
 
     private static final String INSERTED = """
             inserted AS (
                 INSERT INTO {table} ({inserted})
-                SELECT id::uuid, name, key, fingerprint, status, attention, shape, trace, context, state, version, claim,
+                SELECT id, name, key, fingerprint, status, attention, shape, trace, context, state, version, claim,
                     {time started}, {time ended},
                     CASE WHEN claim = 0 THEN {time due} ELSE {now} + lease * interval '1 millisecond' END
                 FROM %s WHERE %s {set lock timeout}
@@ -73,11 +75,10 @@ final class PostgresBatchSql {
                         ELSE {now} + u.lease * interval '1 millisecond' END,
                     ended_at = coalesce({time u.ended}, s.ended_at)
                 FROM (
-                    SELECT id::uuid, status, attention, state, context, a[1][i] AS claim, a[2][i] AS version,
-                        a[3][i] AS lease, a[4][i] AS due, a[5][i] AS ended, a[6][i] AS declined, a[7][i] AS next_claim
-                    FROM unnest((SELECT {text}), {text}, {text}, {text}, {text})
-                        WITH ORDINALITY AS u (id, status, attention, state, context, i),
-                        (SELECT ?::bigint[] AS a) numbers
+                    SELECT unnest((SELECT ?::text[]))::uuid AS id, {texts} AS status, {texts} AS attention,
+                        {texts} AS state, {texts} AS context, {numbers} AS claim, {numbers} AS version,
+                        {numbers} AS lease, {numbers} AS due, {numbers} AS ended, {numbers} AS declined,
+                        {numbers} AS next_claim
                     WHERE {set lock timeout}) u
                     %s
                 WHERE s.id = %s AND s.claim = u.claim AND s.version = u.version
@@ -116,10 +117,8 @@ final class PostgresBatchSql {
     private static String template(Mode inserts, Mode updates, Set<PostgresSideWrite> sides) {
         String inserting = switch (inserts) {
             case ABSENT -> "";
-            case OPTIMISTIC -> INSERTED.formatted("(" + OFFERED.formatted("") + ") offered", "");
-            case PRECHECKED ->
-                "offered AS MATERIALIZED (" + OFFERED.formatted(HOLDER) + "), "
-                        + INSERTED.formatted("offered", "holder IS NULL AND");
+            case OPTIMISTIC -> INSERTED.formatted(NEW_ROWS, "");
+            case PRECHECKED -> OFFERED + ", " + INSERTED.formatted("offered", "holder IS NULL AND");
         };
         String updating = switch (updates) {
             case ABSENT -> "";
@@ -154,7 +153,8 @@ final class PostgresBatchSql {
         // A double holds the microseconds of any time before the year 2255, and the milliseconds of any other.
         String time = "timestamptz 'epoch' + nullif($1, 0) * interval '1 millisecond'";
         return template.replaceAll("\\{time ([a-z.]+)}", time)
-                .replace("{text}", "?::text[]")
+                .replace("{texts}", "unnest(?::text[])")
+                .replace("{numbers}", "unnest(?::bigint[])")
                 .replace("{keeps}", Long.toString(KEEPS_CLAIM))
                 .replace("{releases}", Long.toString(RELEASES_CLAIM))
                 .replace("{set lock timeout}", SET_LOCK_TIMEOUT)

@@ -7,6 +7,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a batch does to the side tables on PostgreSQL: a part of its statement, which takes an array for each column. */
@@ -61,13 +62,15 @@ enum PostgresSideWrite {
 
     /** The columns follow the saga's id and key. */
     PostgresSideWrite(String columns, String template) {
-        this.columns = "id, key, " + columns;
+        this.columns = "key, " + columns;
         this.template = template;
     }
 
     String sql() {
-        String arrays = "(SELECT {text})" + ", {text}".repeat(columns.split(",", -1).length - 1);
-        return template.replace("{side rows}", "unnest(" + arrays + ") AS side (" + columns + ")");
+        String rows = Stream.of(columns.split(", ", -1))
+                .map(column -> "{texts} AS " + column)
+                .collect(Collectors.joining(", ", "(SELECT unnest((SELECT ?::text[])) AS id, ", ") side"));
+        return template.replace("{side rows}", rows);
     }
 
     boolean searchesQueue() {

@@ -211,7 +211,7 @@ public final class PostgresWrites implements Writes {
 
         void addTo(List<@Nullable Object> args) {
             args.addAll(Arrays.asList(texts));
-            args.add(longs);
+            args.addAll(Arrays.asList(longs));
         }
     }
 }
