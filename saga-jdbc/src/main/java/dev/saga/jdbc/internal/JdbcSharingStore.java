@@ -160,7 +160,7 @@ final class JdbcSharingStore implements SharingStore {
         return ifUsable(() -> sessions.slow(session -> {
             List<String> ended = endedIn(session, queues.turns());
             if (!ended.isEmpty()) {
-                queues.dropTurns(session, ended);
+                queues.dropTurns(session::update, ended);
             }
             claims.releaseLostTurns(session);
             ended = endedIn(session, queues.holds());

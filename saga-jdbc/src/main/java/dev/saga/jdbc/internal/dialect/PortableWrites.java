@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes a batch as one transaction of standard SQL statements. */
 public class PortableWrites implements Writes {
 
-    public final SagaTable table;
+    protected final SagaTable table;
     private final Dialect dialect;
 
     public PortableWrites(SagaTable table, Dialect dialect) {
@@ -46,7 +46,7 @@ public class PortableWrites implements Writes {
             written.keySet()
                     .removeIf(id ->
                             !result.inserted().contains(id) && !result.updated().contains(id));
-            table.sides().write(inside, written);
+            table.sides().write(inside::update, written);
             return result;
         };
         boolean atomicAsItIs = updates.isEmpty() && sides.isEmpty() && (fresh.size() <= 1 || insertsInOneStatement());

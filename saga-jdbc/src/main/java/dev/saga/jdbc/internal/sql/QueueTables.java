@@ -29,13 +29,13 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
                 deleteFrom(holds) + " WHERE saga_key IN (" + Session.placeholders(sagaKeys.size()) + ")", sagaKeys);
     }
 
-    public void dropTurns(Session session, List<String> sagaKeys) throws SQLException {
-        session.update(
+    public void dropTurns(Statements statements, List<String> sagaKeys) throws SQLException {
+        statements.add(
                 deleteFrom(turns) + " WHERE saga_key IN (" + Session.placeholders(sagaKeys.size()) + ")", sagaKeys);
     }
 
     /** Writes the moves of sagas, by their ids, in the transaction that has just written those sagas. */
-    void write(Session session, Map<String, SideRows> bySaga) throws SQLException {
+    void write(Statements statements, Map<String, SideRows> bySaga) throws SQLException {
         List<Object> newHolds = new ArrayList<>();
         List<Object> joined = new ArrayList<>();
         List<String> taking = new ArrayList<>();
@@ -44,7 +44,7 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
             UUID id = UUID.fromString(saga.getKey());
             String key = saga.getValue().sagaKey();
             for (SideRows.Hold hold : saga.getValue().holds()) {
-                session.update(
+                statements.add(
                         deleteFrom(holds) + " WHERE saga_key = ? AND participant = ?",
                         List.of(key, hold.participant()));
                 SideRows.Entry entry = hold.entry();
@@ -69,14 +69,17 @@ public record QueueTables(String holds, String turns, Dialect dialect) {
                 }
             }
         }
-        session.insertAll(
-                holds + " (saga_key, participant, saga_id, saga_name, place, trial_place, held_since)", 7, newHolds);
-        session.insertAll(turns + " (saga_key, queue, saga_id)", 3, joined);
+        statements.addInsert(
+                dialect,
+                holds + " (saga_key, participant, saga_id, saga_name, place, trial_place, held_since)",
+                7,
+                newHolds);
+        statements.addInsert(dialect, turns + " (saga_key, queue, saga_id)", 3, joined);
         if (!leaving.isEmpty()) {
-            dropTurns(session, leaving);
+            dropTurns(statements, leaving);
         }
         if (!taking.isEmpty()) {
-            session.update(
+            statements.add(
                     "UPDATE " + turns + dialect.using("PRIMARY") + " SET held_queue = queue, place = " + PLACE_OF_TURN
                             + " WHERE saga_key IN (" + Session.placeholders(taking.size()) + ")",
                     taking);

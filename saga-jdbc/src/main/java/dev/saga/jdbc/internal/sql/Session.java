@@ -101,15 +101,6 @@ public final class Session {
         return send(List.of(), sql, args, Statement::getUpdateCount);
     }
 
-    /** Inserts rows of so many values each in one statement, unless there are none. */
-    public void insertAll(String into, int width, List<Object> values) throws SQLException {
-        if (!values.isEmpty()) {
-            String rows =
-                    String.join(", ", Collections.nCopies(values.size() / width, "(" + placeholders(width) + ")"));
-            update(dialect.ignoringSnapshot("INSERT INTO " + into + " VALUES " + rows), values);
-        }
-    }
-
     /** Tries each kind of write on no row, since one that is refused later would fail the other writes of its batch. */
     public boolean mayWrite(String column, String... tables) throws SQLException {
         try {
@@ -155,6 +146,19 @@ public final class Session {
         return result;
     }
 
+    /** For work whose SQL begins and ends a transaction by itself. If it fails, whatever it left open is rolled back. */
+    public <T> T withOwnTransaction(Work<T> work) throws SQLException {
+        inTransaction = true;
+        try {
+            T result = work.run(this);
+            inTransaction = false;
+            return result;
+        } catch (SQLException | RuntimeException failure) {
+            rollBack(failure);
+            throw failure;
+        }
+    }
+
     /** After the work, true means that a transaction could not be ended, and the connection must be closed. */
     public boolean isInTransaction() throws SQLException {
         return inTransaction || !connection.getAutoCommit();
@@ -174,19 +178,8 @@ public final class Session {
         if (opening.isEmpty()) {
             return send(text, settings.size(), args, answer);
         }
-        inTransaction = true;
-        try {
-            T result = send(
-                    String.join("; ", opening) + "; " + text + "; COMMIT",
-                    opening.size() + settings.size(),
-                    args,
-                    answer);
-            inTransaction = false;
-            return result;
-        } catch (SQLException | RuntimeException failure) {
-            rollBack(failure);
-            throw failure;
-        }
+        String whole = String.join("; ", opening) + "; " + text + "; COMMIT";
+        return withOwnTransaction(session -> send(whole, opening.size() + settings.size(), args, answer));
     }
 
     /** @param before how many statements of the text come before the one that answers */

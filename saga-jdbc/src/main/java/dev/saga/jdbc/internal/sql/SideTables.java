@@ -15,7 +15,7 @@ import java.util.UUID;
 public record SideTables(String labels, String messages, QueueTables queues, Dialect dialect) {
 
     /** Writes the side rows of sagas, by their ids, in the transaction that has just written those sagas. */
-    public void write(Session session, Map<String, SideRows> bySaga) throws SQLException {
+    public void write(Statements statements, Map<String, SideRows> bySaga) throws SQLException {
         List<Object> newLabels = new ArrayList<>();
         List<Object> newMessages = new ArrayList<>();
         for (Map.Entry<String, SideRows> saga : bySaga.entrySet()) {
@@ -23,7 +23,7 @@ public record SideTables(String labels, String messages, QueueTables queues, Dia
             for (SideRows.Label label : side.labels()) {
                 // InnoDB would lock the gap where a missing row belongs.
                 if (label.replaces()) {
-                    session.update(
+                    statements.add(
                             dialect.ignoringSnapshot("DELETE FROM " + labels + " WHERE saga_key = ? AND label = ?"),
                             List.of(side.sagaKey(), label.name()));
                 }
@@ -40,9 +40,9 @@ public record SideTables(String labels, String messages, QueueTables queues, Dia
                         side.message().key());
             }
         }
-        session.insertAll(labels + " (saga_key, label, label_value, saga_id)", 4, newLabels);
-        session.insertAll(messages + " (saga_key, signal_name, message_key)", 3, newMessages);
-        queues.write(session, bySaga);
+        statements.addInsert(dialect, labels + " (saga_key, label, label_value, saga_id)", 4, newLabels);
+        statements.addInsert(dialect, messages + " (saga_key, signal_name, message_key)", 3, newMessages);
+        queues.write(statements, bySaga);
     }
 
     public boolean hasMessage(Session session, String sagaKey, SideRows.Message message) throws SQLException {

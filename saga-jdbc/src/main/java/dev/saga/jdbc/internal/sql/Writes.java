@@ -35,7 +35,7 @@ public interface Writes {
 
     /** Writes a saga's side rows, in a transaction of the application's that has just written the saga. */
     default void writeSideRows(Session session, SideTables tables, String id, SideRows side) throws SQLException {
-        tables.write(session, Map.of(id, side));
+        tables.write(session::update, Map.of(id, side));
     }
 
     /** The side rows of a batch, by the id of their saga. */

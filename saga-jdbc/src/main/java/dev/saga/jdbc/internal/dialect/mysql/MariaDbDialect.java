@@ -15,6 +15,7 @@ public final class MariaDbDialect extends MySqlDialect {
     static final String WITHOUT_WAITING = "SET STATEMENT innodb_lock_wait_timeout = 0 FOR ";
 
     private volatile boolean hasSnapshotIsolation;
+    private volatile boolean hasOracleSyntax;
 
     /** These take precedence over {@code idle_transaction_timeout} and {@code wait_timeout}. */
     public MariaDbDialect(Timeouts timeouts) {
@@ -28,8 +29,9 @@ public final class MariaDbDialect extends MySqlDialect {
 
     @Override
     public List<String> configure(Connection connection) throws SQLException {
-        hasSnapshotIsolation = variable(new Session(connection, this), "innodb_snapshot_isolation")
-                .isPresent();
+        Session session = new Session(connection, this);
+        hasSnapshotIsolation = variable(session, "innodb_snapshot_isolation").isPresent();
+        hasOracleSyntax = session.exists("SELECT 1 FROM DUAL WHERE FIND_IN_SET('ORACLE', @@sql_mode)");
         return super.configure(connection);
     }
 
@@ -48,5 +50,10 @@ public final class MariaDbDialect extends MySqlDialect {
             Session session, SagaTable table, List<String> keys, String sql, List<@Nullable Object> args)
             throws SQLException {
         return session.update(WITHOUT_WAITING + sql, args);
+    }
+
+    /** Oracle's mode has another syntax for them. Galera may replay a commit, which is tested for plain statements only. */
+    boolean takesCompoundStatements() {
+        return !hasOracleSyntax && !isGalera();
     }
 }

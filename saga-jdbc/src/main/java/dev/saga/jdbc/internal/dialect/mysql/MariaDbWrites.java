@@ -1,70 +1,100 @@
 package dev.saga.jdbc.internal.dialect.mysql;
 
-import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
 import dev.saga.jdbc.internal.dialect.Precheck;
 import dev.saga.jdbc.internal.sql.SagaTable;
 import dev.saga.jdbc.internal.sql.Session;
+import dev.saga.jdbc.internal.sql.SqlErrors;
 import dev.saga.jdbc.internal.sql.Writes;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a batch on MariaDB, whose statements can be told not to wait for a lock. So it first sends the writes without
- * reading their keys or locking their rows, and rolls back unless each applies. For five seconds after that, batches are
- * written as on MySQL.
+ * Writes a batch on MariaDB in one round trip: as a compound statement that reads no key first, waits for no lock, and
+ * commits only if every write applies. For five seconds after one did not, batches are written as on MySQL.
  */
 final class MariaDbWrites extends MySqlWrites {
 
+    /** The server ends the transaction by itself, so a node that falls silent holds no lock. */
+    private static final String ALL_OR_NOTHING = """
+            BEGIN NOT ATOMIC
+              DECLARE missing INT DEFAULT %d;
+              DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK AND NO CHAIN NO RELEASE; RESIGNAL; END;
+              START TRANSACTION;
+              %s
+              IF missing = 0 THEN %s COMMIT AND NO CHAIN NO RELEASE; ELSE ROLLBACK AND NO CHAIN NO RELEASE; END IF;
+              SELECT missing;
+            END""";
+
+    private static final String COUNT_ROWS = "; SET missing = missing - ROW_COUNT(); ";
+
+    private final MariaDbDialect dialect;
     private final Precheck precheck = new Precheck();
 
     MariaDbWrites(SagaTable table, MariaDbDialect dialect) {
         super(table, dialect);
+        this.dialect = dialect;
     }
 
     @Override
     public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
             throws SQLException {
-        // Inserts alone have no transaction to roll back.
+        // Inserts alone need no transaction.
         if (updates.isEmpty() || lockWait != LockWait.BRIEF || precheck.isEnabled()) {
             return super.write(session, inserts, updates, lockWait);
         }
-        Map<String, SideRows> sides = Writes.sideRowsOf(inserts, updates);
         try {
-            if (inserts.isEmpty() && updates.size() == 1 && sides.isEmpty()) {
-                return updatesAll(session, updates) ? written(inserts, updates) : new Result();
+            if (isLoneUpdate(inserts, updates)) {
+                List<@Nullable Object> args = new ArrayList<>();
+                return session.update(fencedUpdateOf(updates, args), args) == 1
+                        ? written(inserts, updates)
+                        : new Result();
             }
-            return session.inTransaction(inside -> {
-                if ((!inserts.isEmpty() && insert(inside, inserts, lockWait) < inserts.size())
-                        || !updatesAll(inside, updates)) {
-                    // The state of a deadlock, after which the store sends a batch again.
-                    throw new SQLException("A key is taken, or a row has changed.", "40001");
-                }
-                table.sides().write(inside, sides);
+            if (dialect.takesCompoundStatements() && writesAll(session, inserts, updates)) {
                 return written(inserts, updates);
-            });
+            }
         } catch (SQLException e) {
-            precheck.enableIf(true);
+            precheck.enableIf(dialect.errors().is(SqlErrors.Kind.LOCK_TIMEOUT, e));
             throw e;
         }
+        precheck.enableIf(dialect.takesCompoundStatements());
+        return super.write(session, inserts, updates, lockWait);
     }
 
-    /** False as soon as a fence has refused one. A locked row is a lock timeout. */
-    private boolean updatesAll(Session session, List<Update> updates) throws SQLException {
-        for (List<Update> part : partsOf(updates)) {
-            List<@Nullable Object> args = new ArrayList<>();
-            String sql = updateOf(part, args) + " AND (id, claim, version) IN ("
-                    + String.join(", ", Collections.nCopies(part.size(), "(?, ?, ?)")) + ")";
-            part.forEach(update -> args.addAll(SagaTable.fence(update)));
-            if (session.update(MariaDbDialect.WITHOUT_WAITING + sql, args) < part.size()) {
-                return false;
-            }
+    /** False if a key is taken or a row has changed, and then nothing is written. A locked row is a lock timeout. */
+    private boolean writesAll(Session session, List<NewRow> inserts, List<Update> updates) throws SQLException {
+        List<@Nullable Object> args = new ArrayList<>();
+        StringBuilder sagas = new StringBuilder();
+        if (!inserts.isEmpty()) {
+            sagas.append(MariaDbDialect.WITHOUT_WAITING)
+                    .append(insertOf(inserts, args))
+                    .append(COUNT_ROWS);
         }
-        return true;
+        for (List<Update> part : partsOf(updates)) {
+            sagas.append(fencedUpdateOf(part, args)).append(COUNT_ROWS);
+        }
+        StringBuilder sides = new StringBuilder();
+        table.sides()
+                .write(
+                        (sql, values) -> {
+                            sides.append(sql).append("; ");
+                            args.addAll(values);
+                        },
+                        Writes.sideRowsOf(inserts, updates));
+        String sql = String.format(Locale.ROOT, ALL_OR_NOTHING, inserts.size() + updates.size(), sagas, sides);
+        return session.withOwnTransaction(inside -> inside.query(sql, args, row -> row.getInt(1) == 0))
+                .get(0);
+    }
+
+    private String fencedUpdateOf(List<Update> part, List<@Nullable Object> args) {
+        String sql = updateOf(part, args) + " AND (id, claim, version) IN ("
+                + String.join(", ", Collections.nCopies(part.size(), "(?, ?, ?)")) + ")";
+        part.forEach(update -> args.addAll(SagaTable.fence(update)));
+        return MariaDbDialect.WITHOUT_WAITING + sql;
     }
 
     private static Result written(List<NewRow> inserts, List<Update> updates) {

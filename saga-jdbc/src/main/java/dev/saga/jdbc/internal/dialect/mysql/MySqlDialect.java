@@ -142,7 +142,8 @@ public class MySqlDialect extends StoreDialect {
     @Override
     public void end(Connection connection, boolean commit) throws SQLException {
         Session session = new Session(connection, this);
-        session.execute(commit ? "COMMIT" : "ROLLBACK");
+        // A chained transaction ends only if auto-commit was off, which a compound statement that failed left on.
+        session.execute(commit ? "COMMIT" : "ROLLBACK AND NO CHAIN");
         session.execute("SET autocommit = 1, " + restoreSilence);
     }
 
@@ -173,6 +174,10 @@ public class MySqlDialect extends StoreDialect {
                 keys,
                 row -> true);
         return session.update(sql, args);
+    }
+
+    final boolean isGalera() {
+        return galera;
     }
 
     /** Empty if the server does not have it. */

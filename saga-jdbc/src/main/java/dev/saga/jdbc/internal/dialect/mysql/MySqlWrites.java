@@ -38,7 +38,7 @@ class MySqlWrites extends PortableWrites {
     @Override
     public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
             throws SQLException {
-        if (inserts.isEmpty() && updates.size() == 1 && updates.get(0).side().isEmpty()) {
+        if (isLoneUpdate(inserts, updates)) {
             return updateAlone(session, updates.get(0));
         }
         return super.write(session, inserts, updates, lockWait);
@@ -49,16 +49,10 @@ class MySqlWrites extends PortableWrites {
         return true;
     }
 
-    /** IGNORE, because MariaDB's driver logs the error for a duplicate, and with it the key. */
     @Override
     protected int insert(Session session, List<NewRow> rows, LockWait lockWait) throws SQLException {
-        for (NewRow insert : rows) {
-            if (Math.max(insert.row().key().length(), insert.row().name().length()) > LONGEST_NAME_OR_KEY) {
-                throw new SQLException("IGNORE would cut a key or a name short.", "22001");
-            }
-        }
         List<@Nullable Object> args = new ArrayList<>();
-        String sql = "INSERT IGNORE" + into(rows, args);
+        String sql = insertOf(rows, args);
         return lockWait == LockWait.CALLERS
                 ? session.update(sql, args)
                 : dialect.insertWithoutWaiting(session, table, keys(rows), sql, args);
@@ -70,6 +64,20 @@ class MySqlWrites extends PortableWrites {
             List<@Nullable Object> args = new ArrayList<>();
             session.update(updateOf(part, args), args);
         }
+    }
+
+    static boolean isLoneUpdate(List<NewRow> inserts, List<Update> updates) {
+        return inserts.isEmpty() && updates.size() == 1 && updates.get(0).side().isEmpty();
+    }
+
+    /** IGNORE, because MariaDB's driver logs the error for a duplicate, and with it the key. */
+    final String insertOf(List<NewRow> rows, List<@Nullable Object> args) throws SQLException {
+        for (NewRow insert : rows) {
+            if (Math.max(insert.row().key().length(), insert.row().name().length()) > LONGEST_NAME_OR_KEY) {
+                throw new SQLException("IGNORE would cut a key or a name short.", "22001");
+            }
+        }
+        return "INSERT IGNORE" + into(rows, args);
     }
 
     static List<List<Update>> partsOf(List<Update> updates) {

@@ -1,0 +1,21 @@
+package dev.saga.jdbc.internal.sql;
+
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Takes statements whose results nobody reads. It runs each at once, or collects them to be sent together. */
+public interface Statements {
+
+    void add(String sql, List<? extends @Nullable Object> args) throws SQLException;
+
+    /** Adds one insert for rows of so many values each, unless there are none. */
+    default void addInsert(Dialect dialect, String into, int width, List<Object> values) throws SQLException {
+        if (!values.isEmpty()) {
+            String rows = String.join(
+                    ", ", Collections.nCopies(values.size() / width, "(" + Session.placeholders(width) + ")"));
+            add(dialect.ignoringSnapshot("INSERT INTO " + into + " VALUES " + rows), values);
+        }
+    }
+}
