@@ -66,10 +66,8 @@ public record InMemoryCatalog(
                         .map(parent -> row.key().startsWith(ChildKeys.prefix(parent)))
                         .orElse(true)
                 && query.labels().entrySet().stream()
-                        .findAny()
-                        .map(label ->
+                        .allMatch(label ->
                                 label.getValue().equals(labels.apply(row.id()).get(label.getKey())))
-                        .orElse(true)
                 && query.id().map(row.id()::equals).orElse(true)
                 && query.startedFrom().map(from -> !started.isBefore(from)).orElse(true)
                 && query.startedBefore().map(started::isBefore).orElse(true)

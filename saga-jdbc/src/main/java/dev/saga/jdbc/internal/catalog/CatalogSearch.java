@@ -138,9 +138,7 @@ final class CatalogSearch {
     private static boolean cannotMatch(SagaQuery query) {
         return query.id().filter(id -> SagaTable.parseId(id).isEmpty()).isPresent()
                 || query.labels().entrySet().stream()
-                        .findAny()
-                        .filter(label -> !Labels.isStorable(label.getKey()) || !Labels.isStorable(label.getValue()))
-                        .isPresent()
+                        .anyMatch(label -> !Labels.isStorable(label.getKey()) || !Labels.isStorable(label.getValue()))
                 || query.parent().filter(id -> SagaTable.parseId(id).isEmpty()).isPresent()
                 || query.name()
                         .filter(name -> name.length() > 255 || name.chars().anyMatch(Character::isISOControl))

@@ -34,7 +34,7 @@ public final class CitusDialect extends PostgresDialect {
 
     @Override
     public void checkTables(DataSource dataSource, SagaTable table, boolean mayChange) throws SQLException {
-        new CitusTables(new CitusDetection(dataSource, this, table), table).requireDistributed(mayChange);
+        new CitusTables(new CitusDetection(dataSource, this, table)).requireDistributed(mayChange);
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.sql.SQLException;
 import org.springframework.core.io.ClassPathResource;
 
 /** Checks at start-up that the server, the tables and {@code saga.jdbc.distributed} agree, and distributes new tables. */
-public record CitusTables(CitusDetection detection, SagaTable table) {
+public record CitusTables(CitusDetection detection) {
 
     private static final String SCRIPT = "dev/saga/jdbc/migration/citus/V1__distribute.sql";
     private static final String MOVE_IN = "Stop every node, and apply " + SCRIPT
@@ -55,9 +55,9 @@ public record CitusTables(CitusDetection detection, SagaTable table) {
             if (detection.isDistributed(session)) {
                 requireScriptsFunction(session);
                 requireGrants(session);
-            } else if (!mayChange || session.exists("SELECT FROM " + table.name() + " LIMIT 1")) {
+            } else if (!mayChange || session.exists("SELECT FROM " + table().name() + " LIMIT 1")) {
                 throw new StoreSetupException(
-                        "saga.jdbc.distributed is true, but the table " + table.name() + " is not distributed, and "
+                        "saga.jdbc.distributed is true, but the table " + table().name() + " is not distributed, and "
                                 + (mayChange ? "has sagas." : "saga.jdbc.initialize-schema is false."),
                         MOVE_IN + ". Or remove the property.");
             } else {
@@ -68,29 +68,29 @@ public record CitusTables(CitusDetection detection, SagaTable table) {
     }
 
     private void requireScriptsFunction(Session session) throws SQLException {
-        if (!session.exists("SELECT WHERE to_regproc(?) IS NOT NULL", table.schema() + ".saga_run")) {
+        if (!session.exists("SELECT WHERE to_regproc(?) IS NOT NULL", table().schema() + ".saga_run")) {
             throw new StoreSetupException(
-                    "The table " + table.name() + " was distributed without this library's script.",
+                    "The table " + table().name() + " was distributed without this library's script.",
                     "Undo that with undistribute_table(), and restore its keys. " + MOVE_IN + ".");
         }
     }
 
     private void requireGrants(Session session) throws SQLException {
-        if (session.exists(LACKS_GRANT, table.schema())) {
+        if (session.exists(LACKS_GRANT, table().schema())) {
             throw new StoreSetupException(
-                    "This user may not use all that " + SCRIPT + " has added to the schema " + table.schema() + ".",
+                    "This user may not use all that " + SCRIPT + " has added to the schema " + table().schema() + ".",
                     "Grant it SELECT, INSERT, UPDATE and DELETE on saga_turn_holders and saga_two_phase, and EXECUTE on saga_run.");
         }
     }
 
     private void distribute(Session session) {
         try {
-            session.exists("SELECT set_config('search_path', ?, true)", table.schema());
+            session.exists("SELECT set_config('search_path', ?, true)", table().schema());
             session.execute(new ClassPathResource(SCRIPT, CitusTables.class.getClassLoader())
                     .getContentAsString(StandardCharsets.UTF_8));
         } catch (SQLException e) {
             throw new StoreSetupException(
-                    "The table " + table.name() + " could not be distributed: " + e.getMessage(),
+                    "The table " + table().name() + " could not be distributed: " + e.getMessage(),
                     "Check that every worker is up, that citus_set_coordinator_host() has been called, that the tables were made with citus.use_citus_managed_tables off, and that this"
                             + " user owns those of all of PostgreSQL's scripts. Or have " + SCRIPT
                             + " of saga-jdbc's jar applied by hand.",
@@ -98,5 +98,9 @@ public record CitusTables(CitusDetection detection, SagaTable table) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private SagaTable table() {
+        return detection.table();
     }
 }

@@ -8,7 +8,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,14 +42,12 @@ final class IdlePolls {
     private record Answer(long at, boolean anyDue) {}
 
     private final String anyDue;
-    private final LongSupplier nanoTime;
     private @Nullable Idle idle;
     private int slowClaims;
     private long doubts;
 
-    IdlePolls(SagaTable table, Dialect dialect, LongSupplier nanoTime) {
+    IdlePolls(SagaTable table, Dialect dialect) {
         this.anyDue = ANY_DUE.formatted(dialect.millis(dialect.now()), table.name());
-        this.nanoTime = nanoTime;
     }
 
     /** The value to pass to {@link #foundNothing} for a claim that is about to be sent. */
@@ -77,7 +74,7 @@ final class IdlePolls {
     synchronized void foundNothing(long mark, Claim claim, long at, Duration took) {
         slowClaims = took.compareTo(SLOW) < 0 ? 0 : Math.min(slowClaims + 1, SLOW_IN_A_ROW);
         long pause = Math.min(took.toNanos() * PAUSE_PER_CLAIM, claim.lease().toNanos());
-        trust(mark, slowClaims < SLOW_IN_A_ROW ? null : new Idle(claim.names(), at, nanoTime.getAsLong() + pause));
+        trust(mark, slowClaims < SLOW_IN_A_ROW ? null : new Idle(claim.names(), at, System.nanoTime() + pause));
     }
 
     /** The next claim is a whole one. */
@@ -87,7 +84,7 @@ final class IdlePolls {
     }
 
     private synchronized @Nullable Idle trusted() {
-        return idle != null && idle.trustedUntil() - nanoTime.getAsLong() > 0 ? idle : null;
+        return idle != null && idle.trustedUntil() - System.nanoTime() > 0 ? idle : null;
     }
 
     private synchronized void trust(long mark, @Nullable Idle found) {

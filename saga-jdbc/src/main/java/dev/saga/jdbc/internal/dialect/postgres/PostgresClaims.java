@@ -114,7 +114,7 @@ final class PostgresClaims implements Claims {
         held = expand(TAKE.replace("{candidates}", HELD).replace("{also}", DEQUEUED), table, dialect);
         firstInQueues = expand(FIRST_IN_QUEUES, table, dialect);
         renew = expand(RENEW, table, dialect);
-        idlePolls = new IdlePolls(table, dialect, System::nanoTime);
+        idlePolls = new IdlePolls(table, dialect);
     }
 
     @Override
