@@ -51,7 +51,7 @@ public final class SagaTestKit {
      * @throws dev.saga.SagaDefinitionException if a definition has a mistake
      */
     public SagaTestKit(SagaDefinition<?>... sagas) {
-        this(JacksonSerializer.defaults(), Contexts.DEFAULT_MAX_BYTES, sagas);
+        this(JacksonSerializer.withClassPathModules(), Contexts.DEFAULT_MAX_BYTES, sagas);
     }
 
     /** Stores contexts with the application's own serializer, and its {@code saga.max-context-size} in bytes. */

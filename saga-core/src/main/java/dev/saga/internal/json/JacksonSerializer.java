@@ -21,6 +21,7 @@ import tools.jackson.databind.annotation.JsonSerialize;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
+import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.AnnotatedField;
 import tools.jackson.databind.introspect.DefaultAccessorNamingStrategy;
@@ -54,6 +55,11 @@ public final class JacksonSerializer implements CheckedSerializer {
     /** Shared, because a mapper is slow to warm up. */
     public static JacksonSerializer defaults() {
         return Defaults.INSTANCE;
+    }
+
+    /** With the modules that the starter would take from the class path. Shared too. */
+    public static JacksonSerializer withClassPathModules() {
+        return WithModules.INSTANCE;
     }
 
     @Override
@@ -182,5 +188,13 @@ public final class JacksonSerializer implements CheckedSerializer {
 
     private static final class Defaults {
         static final JacksonSerializer INSTANCE = new JacksonSerializer(new JsonMapper());
+    }
+
+    private static final class WithModules {
+        static final JacksonSerializer INSTANCE = new JacksonSerializer(JsonMapper.builder()
+                .addModules(MapperBuilder.findModules().stream()
+                        .filter(module -> ClassPathModules.isTaken(module.getClass()))
+                        .toList())
+                .build());
     }
 }

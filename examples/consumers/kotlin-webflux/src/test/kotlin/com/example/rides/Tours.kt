@@ -144,3 +144,14 @@ class FareSaga(private val depot: Depot) : SagaDefinition<Fare> {
         .step("receipt") { fare, _ -> depot.tell("receipt ${fare.paid}") }
         .build()
 }
+
+@JvmInline
+value class PassId(val text: String)
+
+data class Pass(val id: PassId)
+
+class PassSaga(private val depot: Depot) : SagaDefinition<Pass> {
+    override fun define() = Saga.named("pass", Pass::class.java)
+        .step("issue") { pass, _ -> depot.tell("issue ${pass.id.text}") }
+        .build()
+}

@@ -26,6 +26,7 @@ import dev.saga.ContextSerializer;
 import dev.saga.internal.json.CheckedSerializer;
 import dev.saga.internal.json.ClassMapping;
 import dev.saga.internal.json.ClassMapping.Form;
+import dev.saga.internal.json.ClassPathModules;
 import dev.saga.internal.json.JacksonAnnotations;
 import dev.saga.internal.json.RecordStyle;
 import java.io.IOException;
@@ -57,7 +58,7 @@ public final class Jackson2Serializer implements CheckedSerializer {
         }
         JsonMapper.Builder builder = likeJackson3();
         ObjectMapper.findModules(context.getClassLoader()).stream()
-                .filter(module -> ModuleFilter.isTakenFromClassPath(module.getClass()))
+                .filter(module -> ClassPathModules.isTaken(module.getClass()))
                 .forEach(builder::addModule);
         builder.addModule(new ApplicationModules(context.getBeanProvider(com.fasterxml.jackson.databind.Module.class)
                 .orderedStream()

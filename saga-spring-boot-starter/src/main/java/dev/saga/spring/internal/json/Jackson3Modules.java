@@ -1,6 +1,7 @@
 package dev.saga.spring.internal.json;
 
 import dev.saga.ContextSerializer;
+import dev.saga.internal.json.ClassPathModules;
 import dev.saga.internal.json.JacksonSerializer;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ final class Jackson3Modules {
     static ContextSerializer serializer(ApplicationContext context) {
         List<JacksonModule> onClassPath = MapperBuilder.findModules(context.getClassLoader());
         List<JacksonModule> trusted = onClassPath.stream()
-                .filter(module -> ModuleFilter.isTakenFromClassPath(module.getClass()))
+                .filter(module -> ClassPathModules.isTaken(module.getClass()))
                 .toList();
         Stream<JacksonModule> addedInCode = Stream.ofNullable(
                         context.getBeanProvider(JsonMapper.class).getIfUnique())

@@ -6,7 +6,6 @@ import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.ReflectionUtils;
@@ -35,18 +34,11 @@ public final class ModuleFilter {
             "addDeserializationProblemHandler");
     private static final Set<String> BY_TYPE =
             Set.of("addSerializers", "addKeySerializers", "addDeserializers", "addKeyDeserializers");
-    private static final Pattern TEACHES_TYPES = Pattern.compile(".*\\.(datatype|kotlin|paramnames)\\..*");
-
     private final Function<Object, @Nullable Class<?>> rawClass;
 
     /** Takes what turns Jackson's {@code JavaType} into a class, and anything else into null. */
     ModuleFilter(Function<Object, @Nullable Class<?>> rawClass) {
         this.rawClass = rawClass;
-    }
-
-    /** Only datatype, Kotlin and parameter-name modules are taken. Others, such as JAXB's, would rename properties. */
-    static boolean isTakenFromClassPath(Class<?> module) {
-        return TEACHES_TYPES.matcher(module.getName()).matches();
     }
 
     <T> T guard(Class<T> type, T setupContext) {
