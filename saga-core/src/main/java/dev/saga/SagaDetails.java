@@ -91,8 +91,8 @@ public interface SagaDetails {
         /** The parent's step. */
         String step();
 
-        /** The child's position in that step's list, from 0. It is 0 for a single {@code child}. */
-        int item();
+        /** The child's position in that step's list, from 0; empty for a single {@code child}. */
+        OptionalInt item();
     }
 
     /** One item of a {@code forEach}, or one child, and how far it has come. Only the library implements it. */

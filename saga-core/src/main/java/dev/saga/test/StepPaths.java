@@ -24,7 +24,7 @@ final class StepPaths {
 
     StepPath of(String sagaId, String step, OptionalInt item) {
         StepPath parent = parentOf(sagaId)
-                .map(link -> of(link.sagaId(), link.step(), OptionalInt.of(link.item())))
+                .map(link -> of(link.sagaId(), link.step(), link.item()))
                 .orElse(null);
         boolean sampled = parent == null || parent.sampled();
         SagaDetails.Step list = item.isEmpty() ? null : list(sagaId, step);

@@ -1,5 +1,6 @@
 package dev.saga.internal.machine;
 
+import dev.saga.SagaDetails.StepKind;
 import dev.saga.internal.definition.Backoff;
 import dev.saga.internal.machine.Machine.Admission;
 import java.time.Duration;
@@ -32,7 +33,12 @@ public final class ErrandAttempts {
         StepRef at = attempt.at();
         Shape.Step shape = state.shape.step(at.step());
         ParentLink link = new ParentLink(
-                sagaId, at, shape.name(), attempt.round(), state.parent == null ? 1 : state.parent.depth() + 1);
+                sagaId,
+                at,
+                shape.name(),
+                attempt.round(),
+                state.parent == null ? 1 : state.parent.depth() + 1,
+                shape.kind() == StepKind.CHILD);
         String name = Objects.requireNonNull(shape.child());
         String context = Objects.requireNonNull(state.itemJson(at));
         if (attempt.compensation()) {

@@ -68,7 +68,7 @@ public final class StateReader {
     private static final Set<String> OF_ENTRY = Set.of("item", "attempt", "undo", "message", "actor", "result");
     private static final Set<String> OF_GROUP = Set.of("stage", "context");
     private static final Set<String> OF_MISSING = Set.of("step", "undo", "since", "incident", "failure");
-    private static final Set<String> OF_PARENT = Set.of("id", "step", "item", "name", "round", "depth");
+    private static final Set<String> OF_PARENT = Set.of("id", "step", "item", "name", "round", "depth", "single");
     private static final Set<String> OF_HOLD = Set.of("by", "step", "undo", "failed", "since");
     private static final Set<String> OF_TURN = Set.of("name", "queue", "standing", "awaited");
     private static final Set<String> OF_REPORT = Set.of("kind", "context", "failure");
@@ -180,7 +180,8 @@ public final class StateReader {
                             parent.path("step").asInt(0), parent.path("item").asInt(0)),
                     parent.required("name").stringValue(),
                     parent.path("round").asInt(0),
-                    parent.path("depth").asInt(0));
+                    parent.path("depth").asInt(0),
+                    parent.has("single"));
         }
         state.released = json.has("released");
         state.finished = json.has("finished");

@@ -42,7 +42,7 @@ public final class StateView {
             int index, StepStatus status, int attempts, int compensationAttempts, boolean inDoubt, boolean stopped)
             implements SagaDetails.Item {}
 
-    private record Parent(String sagaId, String step, int item) implements SagaDetails.Parent {}
+    private record Parent(String sagaId, String step, OptionalInt item) implements SagaDetails.Parent {}
 
     private record HeldStep(String participant, String step, boolean compensation, Instant since)
             implements SagaDetails.Hold {}
@@ -109,8 +109,12 @@ public final class StateView {
 
     public static Optional<SagaDetails.Parent> parent(SagaState state) {
         return state.parent()
-                .map(link ->
-                        new Parent(link.sagaId(), link.stepName(), link.at().item()));
+                .map(link -> new Parent(
+                        link.sagaId(),
+                        link.stepName(),
+                        link.single()
+                                ? OptionalInt.empty()
+                                : OptionalInt.of(link.at().item())));
     }
 
     public static List<SagaDetails.Hold> holds(SagaState state) {

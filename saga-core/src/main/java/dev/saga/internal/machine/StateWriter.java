@@ -117,6 +117,7 @@ public final class StateWriter {
             text("name", parent.stepName());
             number("round", parent.round());
             number("depth", parent.depth());
+            flag("single", parent.single());
             json.writeEndObject();
         }
         flag("released", state.released);

@@ -33,7 +33,7 @@ final class EndpointJson {
         put(json, "deadline", details.deadline());
         details.parent().ifPresent(parent -> {
             json.put("parentStep", parent.step());
-            json.put("parentItem", parent.item());
+            parent.item().ifPresent(item -> json.put("parentItem", item));
         });
         if (!details.holds().isEmpty()) {
             json.put("holds", details.holds().stream().map(EndpointJson::hold).toList());

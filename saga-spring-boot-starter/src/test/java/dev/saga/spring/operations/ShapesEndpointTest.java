@@ -79,6 +79,7 @@ class ShapesEndpointTest {
             JsonNode child =
                     shop.get("/sagas/" + children.at("/0/id").asString()).json();
             assertThat(child.get("parentStep").asString()).isEqualTo("payouts");
+            assertThat(child.get("parentItem").asInt()).isBetween(0, 1);
             assertThat(shop.get("/sagas?parent=no-uuid").json().get("sagas")).isEmpty();
         }
     }

@@ -114,6 +114,11 @@ class ToursTest {
         assertEquals(listOf("guide REJECTED", "${Ticket("Ada", true)}", "Bo stays", "Bo REJECTED"), run.context().notes)
         val children = find { withParent(run.sagaId()) }
         assertEquals(List(4) { run.sagaId() }, children.map { it.parentId().getOrNull() })
+        val places = children.map { operations.details(it.sagaId()).get().parent().get() }
+        assertEquals(
+            setOf("driver" to -1, "guide" to -1, "riders" to 0, "riders" to 1),
+            places.map { it.step() to it.item().orElse(-1) }.toSet(),
+        )
     }
 
     @Test
@@ -233,6 +238,13 @@ class ToursTest {
         }
 
         assertTrue(scenarios.any { "arrives after its compensation" in it })
+    }
+
+    @Test
+    fun `a plain kit stores value classes, as the application does`() {
+        kit.start(PassSaga(depot), Pass(PassId("p-1"))).assertStatus(COMPLETED)
+
+        assertSeen("issue p-1")
     }
 
     private fun assertSeen(vararg calls: String) = assertEquals(calls.toList(), depot.seen)
