@@ -10,7 +10,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +21,11 @@ final class MariaDbWrites extends MySqlWrites {
     /** The server ends the transaction by itself, so a node that falls silent holds no lock. */
     private static final String ALL_OR_NOTHING = """
             BEGIN NOT ATOMIC
-              DECLARE missing INT DEFAULT %d;
+              DECLARE missing INT DEFAULT {rows};
               DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK AND NO CHAIN NO RELEASE; RESIGNAL; END;
               START TRANSACTION;
-              %s
-              IF missing = 0 THEN %s COMMIT AND NO CHAIN NO RELEASE; ELSE ROLLBACK AND NO CHAIN NO RELEASE; END IF;
+              {sagas}
+              IF missing = 0 THEN {side rows} COMMIT AND NO CHAIN NO RELEASE; ELSE ROLLBACK AND NO CHAIN NO RELEASE; END IF;
               SELECT missing;
             END""";
 
@@ -85,7 +84,10 @@ final class MariaDbWrites extends MySqlWrites {
                             args.addAll(values);
                         },
                         Writes.sideRowsOf(inserts, updates));
-        String sql = String.format(Locale.ROOT, ALL_OR_NOTHING, inserts.size() + updates.size(), sagas, sides);
+        String sql = ALL_OR_NOTHING
+                .replace("{rows}", Integer.toString(inserts.size() + updates.size()))
+                .replace("{side rows}", sides)
+                .replace("{sagas}", sagas);
         return session.withOwnTransaction(inside -> inside.query(sql, args, row -> row.getInt(1) == 0))
                 .get(0);
     }
