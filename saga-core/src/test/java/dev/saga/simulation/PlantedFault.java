@@ -209,7 +209,7 @@ enum PlantedFault {
             Rule.WITHIN_MAX_CONCURRENT, "participant/Shares", "Share other : others", "Share other : List.<Share>of()"),
     PERMITS_NEVER_COOL_DOWN(
             Rule.WITHIN_MAX_PER_SECOND, "engine/gate/PermitPool", "if (coolDownNanos > 0)", "if (false)"),
-    PAUSE_NEVER_READ(Rule.PAUSE_HOLDS, "engine/gate/ParticipantGate", "? row.paused() : paused", "? false : paused"),
+    PAUSE_NEVER_READ(Rule.PAUSE_HOLDS, "engine/gate/PauseView", "? row.paused() : paused", "? false : paused"),
     NO_PAUSE_BETWEEN_TRIALS(Rule.ONE_TRIAL_AT_A_TIME, "participant/Outage", "now + pause", "now"),
     TRIALS_COUNTED(Rule.TRIALS_USE_NO_ATTEMPT, "machine/Attempts", "&& !ofOutage", ""),
     DEAD_NODE_KEEPS_ITS_PERMITS(

@@ -56,7 +56,7 @@ record GateSync(SharingStore store, Platform platform, ToIntFunction<Set<String>
                 }));
     }
 
-    private CompletableFuture<Boolean> write(ParticipantGate gate, ParticipantRow row, ParticipantGate.Plan plan) {
+    private CompletableFuture<Boolean> write(ParticipantGate gate, ParticipantRow row, RowPlanner.Plan plan) {
         String text = plan.text();
         return (text == null
                         ? CompletableFuture.completedFuture(true)
@@ -70,7 +70,7 @@ record GateSync(SharingStore store, Platform platform, ToIntFunction<Set<String>
                 });
     }
 
-    private void log(String participant, ParticipantGate.Plan plan) {
+    private void log(String participant, RowPlanner.Plan plan) {
         if (plan.after().isDown() && !plan.before().isDown()) {
             EngineLog.warnIf(
                     platform.logsIncidents(),

@@ -4,8 +4,6 @@ import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.machine.Holds;
 import dev.saga.internal.participant.Limits;
-import dev.saga.internal.participant.Outage;
-import dev.saga.internal.participant.Share;
 import dev.saga.internal.participant.SharedState;
 import dev.saga.internal.store.ParticipantRow;
 import dev.saga.internal.store.SharingStore;
@@ -41,20 +39,10 @@ final class ParticipantGate {
     /** How things stood before the store was read. */
     record Mark(long backlog, long decisions) {}
 
-    /** @param text the state to write; null if the row says it already */
-    record Plan(
-            @Nullable String text,
-            Outage before,
-            Outage after,
-            OwnShare.Proposal proposal,
-            long seen,
-            boolean endsTrial) {}
-
     final String name;
     final Set<String> sagaNames;
 
     private final Limits limits;
-    private final long node;
     private final long leaseNanos;
     private final Platform platform;
     private final LongSupplier clock;
@@ -63,15 +51,11 @@ final class ParticipantGate {
     private final Turnover turnover;
     private final OutageView outage = new OutageView();
     private final Backlog backlog = new Backlog();
+    private final OwnTrial trial = new OwnTrial();
+    private final PauseView pause;
+    private final RowPlanner planner;
 
-    private boolean everRead;
-    private long readAt;
-    private boolean paused;
-    private long decisions;
     private boolean stopping;
-    private @Nullable Permit trial;
-    private boolean trialEnded;
-    private boolean trialRefused;
     private volatile boolean wantsClaim;
 
     /** It has no limits, no failures and nobody waiting, so attempts that are answered change nothing. */
@@ -87,13 +71,14 @@ final class ParticipantGate {
         this.name = name;
         this.sagaNames = sagaNames;
         this.limits = settings.limitsOf(name);
-        this.node = node;
         this.leaseNanos = settings.lease().toNanos();
         this.platform = platform;
         this.clock = clock;
         this.pool = new PermitPool(name, limits, platform.nanoTime());
         this.turnover = new Turnover(platform.nanoTime());
         this.share = new OwnShare(node, limits, settings);
+        this.pause = new PauseView(platform, leaseNanos);
+        this.planner = new RowPlanner(node, limits, leaseNanos, platform, pool, share, backlog, outage, pause, trial);
     }
 
     synchronized boolean isDown() {
@@ -137,9 +122,8 @@ final class ParticipantGate {
 
     /** Harmless if it was returned before. */
     synchronized void giveBack(Permit permit, boolean callEnded) {
-        if (pool.giveBack(permit, callEnded, platform.nanoTime()) && permit == trial) {
-            trial = null;
-            trialEnded = permit.begun;
+        if (pool.giveBack(permit, callEnded, platform.nanoTime())) {
+            trial.returned(permit);
         }
     }
 
@@ -172,8 +156,7 @@ final class ParticipantGate {
     }
 
     synchronized void setPaused(boolean decided) {
-        paused = decided;
-        decisions++;
+        pause.decided(decided);
     }
 
     synchronized void beginStopping() {
@@ -224,16 +207,16 @@ final class ParticipantGate {
     }
 
     synchronized Mark mark() {
-        return new Mark(backlog.mark(), decisions);
+        return new Mark(backlog.mark(), pause.mark());
     }
 
     synchronized PendingWork review() {
         long nanos = platform.nanoTime();
-        boolean news = trialEnded || outage.isNews();
+        boolean news = trial.hasEnded() || outage.isNews();
         idle = !limits.any()
                 && backlog.isEmpty()
                 && !news
-                && trial == null
+                && !trial.isUnderWay()
                 && outage.current().failures().isEmpty();
         if (backlog.isEmpty() || mode() == Mode.CLOSED) {
             wantsClaim = false;
@@ -259,71 +242,31 @@ final class ParticipantGate {
         long untilTrial = outage.current().nextTrial() - now;
         long untilChange = Math.min(
                 untilTrial > 0 ? untilTrial : Long.MAX_VALUE, outage.current().endOfHolding(limits) - now);
-        boolean asksForTrial = untilTrial <= 0 && !share.hasTrial(nanos) && !trialRefused;
+        boolean asksForTrial = untilTrial <= 0 && !share.hasTrial(nanos) && !trial.wasRefused();
         return new PendingWork(
                 grants, news || asksForTrial, waitNanos > 0 ? waitNanos : TimeUnit.MILLISECONDS.toNanos(untilChange));
     }
 
     /** Takes in what the store has, and works out what it should have. */
-    synchronized Plan plan(ParticipantRow row, SharingStore.Queue queue, Mark mark, boolean isPoll, int freeSlots) {
+    synchronized RowPlanner.Plan plan(ParticipantRow row, SharingStore.Queue queue, Mark mark, boolean isPoll, int freeSlots) {
         long now = clock.getAsLong();
         long nanos = platform.nanoTime();
         SharedState stored = SharedState.parse(row.state());
         idle = false;
-        everRead = true;
-        readAt = nanos;
-        paused = mark.decisions() == decisions ? row.paused() : paused;
+        pause.read(row, mark.decisions(), nanos);
         backlog.read(queue, mark.backlog(), isPoll);
         outage.read(row.paused() ? stored.outage() : stored.outage().resumedAt(row.decidedAt()), limits, now);
-        boolean countsTrial =
-                trialEnded && stored.shareOf(node).filter(Share::trial).isPresent();
-        Outage merged = countsTrial ? outage.current().afterTrial(now) : outage.current();
-        List<Share> others = stored.others(node, now);
-        OwnShare.Proposal proposal = share.propose(needs(merged, others, freeSlots, now), others, now, nanos);
-        String text = null;
-        if (row.version() == 0 || !merged.equals(stored.outage()) || share.differs(proposal, stored)) {
-            share.sending(proposal);
-            boolean onlyCools = stopping && pool.inUse(nanos).concurrent() == 0;
-            long life = onlyCools ? pool.nanosUntilCool(nanos) / 1_000_000 + 1 : share.lifeMillis();
-            Stream<Share> own =
-                    Stream.of(proposal.share().lastingUntil(now + life)).filter(each -> !each.isEmpty());
-            text = new SharedState(merged, Stream.concat(others.stream(), own).toList()).text();
-        }
-        return new Plan(text, stored.outage(), merged, proposal, outage.mark(), trialEnded);
+        return planner.plan(stored, row.version() == 0, stopping, freeSlots, now, nanos);
     }
 
     /** The row now says what was planned. */
-    synchronized void adopt(Plan plan) {
-        share.adopt(plan.proposal(), plan.text() != null);
-        pool.paceAt(plan.proposal().pace());
-        outage.written(plan.after(), plan.seen(), clock.getAsLong());
-        trialEnded &= !plan.endsTrial();
+    synchronized void adopt(RowPlanner.Plan plan) {
+        planner.adopt(plan, clock.getAsLong());
         idle = false;
     }
 
-    private OwnShare.Needs needs(Outage merged, List<Share> others, int freeSlots, long now) {
-        long nanos = platform.nanoTime();
-        boolean open = !paused && !stopping;
-        int demand = open ? backlog.demand(freeSlots) : 0;
-        trialRefused = false;
-        if (!merged.holdsSagas(limits, now)) {
-            return new OwnShare.Needs(
-                    pool.inUse(nanos),
-                    pool.running(),
-                    demand,
-                    open && !backlog.standsBack() && pool.wasUsedWithin(leaseNanos / 3, nanos),
-                    false);
-        }
-        boolean due = trial == null && now >= merged.nextTrial();
-        boolean takesTrial = due && demand > 0 && others.stream().noneMatch(Share::trial);
-        trialRefused = due && !takesTrial && !backlog.isEmpty();
-        return new OwnShare.Needs(
-                pool.inUse(nanos), pool.running(), takesTrial ? 1 : 0, false, takesTrial || trial != null);
-    }
-
-    /** A node that has not read the row for a lease may have missed a pause. */
     private Mode mode() {
-        if (!everRead || paused || stopping || platform.nanoTime() - readAt > leaseNanos) {
+        if (stopping || pause.mayBePaused()) {
             return Mode.CLOSED;
         }
         return outage.current().isDown() && isDown() ? Mode.TRIALS : Mode.OPEN;
@@ -334,14 +277,14 @@ final class ParticipantGate {
         int free = pool.available(share.allowed(nanos), nanos);
         return switch (mode()) {
             case OPEN -> free;
-            case TRIALS -> share.hasTrial(nanos) && trial == null && !trialEnded ? Math.min(free, 1) : 0;
+            case TRIALS -> share.hasTrial(nanos) && !trial.isUnderWay() && !trial.hasEnded() ? Math.min(free, 1) : 0;
             case CLOSED -> 0;
         };
     }
 
     private Permit issue() {
         Permit permit = pool.issue(mode() == Mode.TRIALS, platform.nanoTime());
-        trial = permit.trial ? permit : trial;
+        trial.issued(permit);
         return permit;
     }
 }
