@@ -1,43 +1,15 @@
 package dev.saga.internal.machine;
 
-import dev.saga.SagaDetails.StepKind;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules for steps that call a participant: when they are held, which failures use up no attempt, and what counts
- * as a sign of the participant's health. The participant is that of the deployed definition, whatever was stored.
+ * The rules for steps that call a participant: when they are held, and which failures use up no attempt. The
+ * participant is that of the deployed definition, whatever was stored.
  */
 public final class Holds {
 
-    /** What an attempt or a reply says about its participant. */
-    public enum Sign {
-        ANSWERED,
-        FAILED,
-        NONE
-    }
-
-    /** A reply, or the lack of one. */
-    public record Reply(String participant, Sign sign) {}
-
     private Holds() {}
-
-    /** Where a step has a reply, a command that was sent or refused proves nothing about its receiver. */
-    public static Sign signOf(Shape shape, AttemptId attempt, Outcome outcome) {
-        if (outcome instanceof Outcome.Failed failed) {
-            return failed.notCounted() ? Sign.NONE : Sign.FAILED;
-        }
-        if (outcome == Outcome.Unknown.HUNG) {
-            return Sign.FAILED;
-        }
-        Shape.Step step = shape.step(attempt.step());
-        boolean isCommand = (step.kind() == StepKind.ACTION && step.signal() != null)
-                || (attempt.compensation() && step.undoSignal() != null);
-        boolean returned = outcome instanceof Outcome.Succeeded
-                || outcome instanceof Outcome.Rejected
-                || outcome instanceof Outcome.ResultNotStored;
-        return returned && !isCommand ? Sign.ANSWERED : Sign.NONE;
-    }
 
     /** Asks the gate about an attempt that is due, and records a hold if it is not let in. */
     static Gate.Entry enter(TransitionBuilder next, StepRef at, boolean undo) {
@@ -72,17 +44,6 @@ public final class Holds {
         return next.state.at(at).progress(undo).trial || (participant != null && next.gate.isDown(participant));
     }
 
-    /** A trial's failure is ignored once the participant is up, because the trial was sent during the outage. */
-    static void noteReply(TransitionBuilder next, StepRef at, boolean undo, Sign sign) {
-        String participant = participantOf(next, at);
-        boolean isCommand = undo || next.shape.step(at.step()).kind() == StepKind.ACTION;
-        if (participant != null
-                && isCommand
-                && !(sign == Sign.FAILED && next.state.at(at).progress(undo).trial && !next.gate.isDown(participant))) {
-            next.replies.add(new Reply(participant, sign));
-        }
-    }
-
     /** A hold lasts from one write to the next, unless the saga has got a call through in between. */
     private static long since(TransitionBuilder next, String participant) {
         return next.before.holds.stream()
@@ -92,7 +53,7 @@ public final class Holds {
                 .orElse(next.now);
     }
 
-    private static @Nullable String participantOf(TransitionBuilder next, StepRef at) {
+    static @Nullable String participantOf(TransitionBuilder next, StepRef at) {
         BoundDefinition<?> definition = next.definition;
         return definition != null && definition.hasStep(at.step())
                 ? definition.model(at.step()).participant()

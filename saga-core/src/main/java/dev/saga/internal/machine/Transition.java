@@ -15,7 +15,7 @@ public record Transition(
         List<HistoryEntry> entries,
         List<OpenIncident> incidents,
         List<Failure> faults,
-        List<Holds.Reply> replies,
+        List<HealthSigns.Reply> replies,
         SagaState before) {
 
     /** Whether the saga ended in this transition. */

@@ -30,7 +30,7 @@ final class TransitionBuilder {
     /** The participants to which an attempt has begun in this transition. */
     final List<String> called = new ArrayList<>(0);
 
-    final List<Holds.Reply> replies = new ArrayList<>(0);
+    final List<HealthSigns.Reply> replies = new ArrayList<>(0);
 
     private final FunctionRunner functions;
     private boolean changed;

@@ -46,7 +46,7 @@ final class UndoReplies {
             if (step.undoPayload != null && takesReply(step)) {
                 use(next, at, step.undoPayload);
             } else if (step.undo.phase == Phase.WAITING && step.undo.wakeAt <= next.now) {
-                Holds.noteReply(next, at, true, Holds.Sign.FAILED);
+                HealthSigns.noteReply(next, at, true, HealthSigns.Sign.FAILED);
                 Attempts.failed(
                         next,
                         at,
@@ -74,20 +74,20 @@ final class UndoReplies {
         try {
             next.changeContext(
                     at, next.call(at, () -> next.definition().withUndoReply(at.step(), next.state.context, payload)));
-            Holds.noteReply(next, at, true, Holds.Sign.ANSWERED);
+            HealthSigns.noteReply(next, at, true, HealthSigns.Sign.ANSWERED);
             step.undoPayload = null;
             step.undo.enter(Phase.DONE);
             next.log(EntryKind.SUCCEEDED, at, true, null);
         } catch (Throwable thrown) {
             Throwable cause = Throwables.unwrap(thrown);
             if (cause instanceof StepRejectedException) {
-                Holds.noteReply(next, at, true, Holds.Sign.ANSWERED);
+                HealthSigns.noteReply(next, at, true, HealthSigns.Sign.ANSWERED);
                 forget(step);
                 Failure failure = Failure.thrown(SagaFailure.Kind.REJECTED, next.name(at), cause);
                 next.log(EntryKind.REJECTED, at, true, failure);
                 next.stick(at, true, failure);
             } else if (cause instanceof StepUnavailableException unavailable) {
-                Holds.noteReply(next, at, true, Holds.Sign.FAILED);
+                HealthSigns.noteReply(next, at, true, HealthSigns.Sign.FAILED);
                 forget(step);
                 // One that waits for its turn is sent again then.
                 if (step.undo.phase != Phase.PENDING) {

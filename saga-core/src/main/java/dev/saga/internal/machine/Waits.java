@@ -86,7 +86,7 @@ final class Waits {
             if (cause instanceof StepRejectedException rejection) {
                 next.fail(at, reject(next, at, rejection));
             } else if (cause instanceof StepUnavailableException unavailable && isCommand(next, at)) {
-                Holds.noteReply(next, at, false, Holds.Sign.FAILED);
+                HealthSigns.noteReply(next, at, false, HealthSigns.Sign.FAILED);
                 Attempts.failed(next, at, false, useUnavailableReply(next, at, unavailable));
             } else if (next.stickUnlessOwnFailure(at, false, thrown)) {
                 // So that an operator's retry uses the reply, and does not send the command again.
@@ -102,7 +102,7 @@ final class Waits {
     private static void apply(TransitionBuilder next, StepRef at, String payload) {
         next.changeContext(
                 at, next.call(at, () -> next.definition().withSignal(at.step(), next.state.context, payload)));
-        Holds.noteReply(next, at, false, Holds.Sign.ANSWERED);
+        HealthSigns.noteReply(next, at, false, HealthSigns.Sign.ANSWERED);
         StepState step = next.step(at);
         step.dropPayload();
         if (next.shape.step(at.step()).takesMany()) {
@@ -118,7 +118,7 @@ final class Waits {
     /** The signal says that nothing happened. It is removed, so that a later one is not taken for its duplicate. */
     private static Failure reject(TransitionBuilder next, StepRef at, StepRejectedException rejection) {
         StepState step = next.step(at);
-        Holds.noteReply(next, at, false, Holds.Sign.ANSWERED);
+        HealthSigns.noteReply(next, at, false, HealthSigns.Sign.ANSWERED);
         step.dropPayload();
         step.signalled = false;
         step.doubt &= !answersOnlyCommand(next, at);
@@ -159,7 +159,7 @@ final class Waits {
         }
         Failure failure = silence(next, at, false);
         if (kind == StepKind.ACTION) {
-            Holds.noteReply(next, at, false, Holds.Sign.FAILED);
+            HealthSigns.noteReply(next, at, false, HealthSigns.Sign.FAILED);
             Attempts.failed(next, at, false, Outcomes.timedOut(next.name(at), failure.message()));
             return;
         }

@@ -2,7 +2,7 @@ package dev.saga.internal.engine.gate;
 
 import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.EngineSettings;
-import dev.saga.internal.machine.Holds;
+import dev.saga.internal.machine.HealthSigns;
 import dev.saga.internal.participant.Limits;
 import dev.saga.internal.participant.SharedState;
 import dev.saga.internal.store.ParticipantRow;
@@ -127,15 +127,15 @@ final class ParticipantGate {
         }
     }
 
-    synchronized void ended(Permit permit, String sagaId, Holds.Sign sign, boolean answered) {
+    synchronized void ended(Permit permit, String sagaId, HealthSigns.Sign sign, boolean answered) {
         observe(sagaId, sign);
         giveBack(permit, answered);
     }
 
-    synchronized void observe(String sagaId, Holds.Sign sign) {
-        if (sign == Holds.Sign.ANSWERED) {
+    synchronized void observe(String sagaId, HealthSigns.Sign sign) {
+        if (sign == HealthSigns.Sign.ANSWERED) {
             outage.answered(clock.getAsLong());
-        } else if (sign == Holds.Sign.FAILED) {
+        } else if (sign == HealthSigns.Sign.FAILED) {
             idle = false;
             outage.failed(sagaId, clock.getAsLong());
         }
@@ -248,7 +248,8 @@ final class ParticipantGate {
     }
 
     /** Takes in what the store has, and works out what it should have. */
-    synchronized RowPlanner.Plan plan(ParticipantRow row, SharingStore.Queue queue, Mark mark, boolean isPoll, int freeSlots) {
+    synchronized RowPlanner.Plan plan(
+            ParticipantRow row, SharingStore.Queue queue, Mark mark, boolean isPoll, int freeSlots) {
         long now = clock.getAsLong();
         long nanos = platform.nanoTime();
         SharedState stored = SharedState.parse(row.state());

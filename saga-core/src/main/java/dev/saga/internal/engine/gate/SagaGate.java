@@ -3,8 +3,8 @@ package dev.saga.internal.engine.gate;
 import dev.saga.internal.machine.AttemptId;
 import dev.saga.internal.machine.BoundDefinition;
 import dev.saga.internal.machine.Gate;
+import dev.saga.internal.machine.HealthSigns;
 import dev.saga.internal.machine.Hold;
-import dev.saga.internal.machine.Holds;
 import dev.saga.internal.machine.Outcome;
 import dev.saga.internal.machine.SagaState;
 import dev.saga.internal.machine.Shape;
@@ -171,7 +171,7 @@ public final class SagaGate implements Gate {
             gate.ended(
                     permit,
                     sagaId,
-                    Holds.signOf(Objects.requireNonNull(shape), attempt, outcome),
+                    HealthSigns.signOf(Objects.requireNonNull(shape), attempt, outcome),
                     outcome instanceof Outcome.Succeeded || outcome instanceof Outcome.Rejected);
             if (!gate.isIdle()) {
                 changed.add(gate);
