@@ -53,7 +53,7 @@ final class LateCalls {
         undone.removeAll(due);
         for (Delayed call : due) {
             if (driver.triggers(call.fault())) {
-                sandbox.attempts.runLate(call.launch());
+                sandbox.interceptor.runLate(call.launch());
             }
         }
     }

@@ -56,10 +56,12 @@ final class Sandbox {
     final StepPaths paths = new StepPaths(this::details);
     final Replies replies;
     final ScenarioDriver driver;
-    final StepInterceptor attempts;
+    final AttemptLog attempts = new AttemptLog();
+    final StepInterceptor interceptor;
     final LossRecorder roundTrips;
     final IdempotencyGuard guard;
     private final KitSetup setup;
+    private final FaultSchedule schedule;
     private final Contexts contexts;
     private final Random random;
     private final Set<String> startedByTest = new HashSet<>();
@@ -75,7 +77,8 @@ final class Sandbox {
         this.driver = new ScenarioDriver(scenario, this);
         this.roundTrips = new LossRecorder(serializer, setup);
         ResumingSerializer resuming = new ResumingSerializer(roundTrips);
-        this.attempts = new StepInterceptor(setup, driver, paths, resuming, this::isDown);
+        this.schedule = new FaultSchedule(setup);
+        this.interceptor = new StepInterceptor(setup, driver, paths, resuming, this::isDown, attempts, schedule);
         this.contexts = new Contexts(resuming, maxContextBytes);
         // A participant's results are no contexts, so they bypass what watches those.
         this.guard = new DefaultIdempotencyGuard(new InMemoryGuardStore(), new Contexts(serializer, maxContextBytes));
@@ -134,7 +137,7 @@ final class Sandbox {
 
     void inject(Call call, List<Fault> faults) {
         setup.faults.put(call, faults);
-        attempts.countAfresh(call);
+        schedule.countAfresh(call);
         checkNamesOnceStarted();
     }
 
@@ -242,7 +245,7 @@ final class Sandbox {
             if (node.platform().runTask()) {
                 continue;
             }
-            if (attempts.takeRestart()) {
+            if (interceptor.takeRestart()) {
                 restart();
                 continue;
             }
@@ -250,7 +253,7 @@ final class Sandbox {
             if (launch == null) {
                 return;
             }
-            attempts.begin(launch);
+            interceptor.begin(launch);
         }
     }
 
@@ -260,7 +263,7 @@ final class Sandbox {
     }
 
     private Node boot() {
-        Definitions definitions = new Definitions(attempts::interceptedSagas, new Propagators(() -> setup.propagators));
+        Definitions definitions = new Definitions(interceptor::interceptedSagas, new Propagators(() -> setup.propagators));
         if (setup.unknownChild().isEmpty()) {
             // A child may be deployed after its parent, and a start asks for it.
             definitions.check();

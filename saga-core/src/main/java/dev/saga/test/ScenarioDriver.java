@@ -85,7 +85,7 @@ final class ScenarioDriver {
         }
         Point point = attempt.compensation() ? Point.COMPENSATION : Point.ACTION;
         for (InjectedFault injected : scenario.faults()) {
-            Fault fault = StepInterceptor.nth(injected.faults(), attempt.attempt());
+            Fault fault = FaultSchedule.nth(injected.faults(), attempt.attempt());
             if (fault != null
                     && injected.kind().point == point
                     && injected.name().equals(name)

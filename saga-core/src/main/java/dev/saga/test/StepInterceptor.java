@@ -7,15 +7,10 @@ import dev.saga.internal.engine.platform.AttemptInfo;
 import dev.saga.internal.engine.shared.EngineSettings;
 import dev.saga.internal.support.Throwables;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -26,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 final class StepInterceptor {
 
     private static final int MAX_ATTEMPTS = 10_000;
-    private static final System.Logger LOG = System.getLogger("dev.saga.test");
-
-    private record OfSaga(String sagaId, Call call) {}
 
     /** An action that has returned, with a future that is still open. */
     private record Waiting(Object context, Object result, Future<?> future) {}
@@ -38,12 +30,8 @@ final class StepInterceptor {
     private final StepPaths paths;
     private final ResumingSerializer serializer;
     private final Predicate<String> isDown;
-    private final Map<String, List<String>> calls = new HashMap<>();
-    private final Map<Call, Map<OfSaga, Integer>> sinceInjection = new HashMap<>();
-    private final Map<OfSaga, Throwable> ownFailures = new HashMap<>();
-    private final Set<OfSaga> tookEffect = new HashSet<>();
-    private final Set<OfSaga> diedLast = new HashSet<>();
-    private final Map<String, Throwable> crashes = new HashMap<>();
+    private final AttemptLog log;
+    private final FaultSchedule faults;
     private @Nullable Fault fault;
     private @Nullable Waiting suspended;
     private @Nullable Waiting resumed;
@@ -55,37 +43,16 @@ final class StepInterceptor {
             ScenarioDriver driver,
             StepPaths paths,
             ResumingSerializer serializer,
-            Predicate<String> isDown) {
+            Predicate<String> isDown,
+            AttemptLog log,
+            FaultSchedule faults) {
         this.isDown = isDown;
         this.paths = paths;
         this.serializer = serializer;
         this.setup = setup;
         this.driver = driver;
-    }
-
-    List<String> calls(String sagaId) {
-        return List.copyOf(calls.getOrDefault(sagaId, List.of()));
-    }
-
-    /** What the user's own code last threw. */
-    @Nullable
-    Throwable ownFailure(String sagaId, Call call) {
-        return ownFailures.get(new OfSaga(sagaId, call));
-    }
-
-    /** The last error of the JVM that one of the saga's steps threw. */
-    @Nullable
-    Throwable crash(String sagaId) {
-        return crashes.get(sagaId);
-    }
-
-    /** Whether its last attempt met {@link Fault#crash()}. */
-    boolean diedLast(String sagaId, Call call) {
-        return diedLast.contains(new OfSaga(sagaId, call));
-    }
-
-    void countAfresh(Call call) {
-        sinceInjection.remove(call);
+        this.log = log;
+        this.faults = faults;
     }
 
     boolean takeRestart() {
@@ -96,50 +63,23 @@ final class StepInterceptor {
 
     void begin(VirtualPlatform.Launch launch) {
         AttemptInfo info = launch.info;
-        Call call = new Call(info.step(), info.item(), info.compensation());
+        SagaCall attempt = SagaCall.of(info);
         if (info.attempt() > MAX_ATTEMPTS) {
             throw new AssertionError(
-                    "'" + call + "' has had 10,000 attempts, and its saga may never end."
+                    "'" + attempt.call() + "' has had 10,000 attempts, and its saga may never end."
                             + " Limit its retries or its fault." + driver.noReply(info),
-                    ownFailure(info.sagaId(), call));
+                    log.ownFailure(info.sagaId(), attempt.call()));
         }
-        calls.computeIfAbsent(info.sagaId(), id -> new ArrayList<>()).add(call.toString());
+        log.recordBegin(attempt);
         StepPath path = paths.of(info.sagaId(), info.step(), info.item());
         driver.lateCalls.beforeAttempt(launch, path);
         Fault explored = driver.beforeAttempt(info, path);
-        Fault met = explored != null ? explored : injected(new OfSaga(info.sagaId(), call), path);
+        Fault met = explored != null ? explored : faults.next(attempt, path);
         if (met != null && met.kind == Fault.Kind.TIMEOUT) {
             launch.hangUntilInterrupted(() -> run(launch, met));
         } else {
             run(launch, met);
         }
-    }
-
-    /** Of several names that fit the attempt, the longest counts. */
-    private @Nullable Fault injected(OfSaga attempt, StepPath path) {
-        return setup.faults.entrySet().stream()
-                .filter(target ->
-                        target.getKey().compensation() == attempt.call().compensation()
-                                && path.isNamedBy(target.getKey().step()))
-                .max(Comparator.comparingInt(target -> target.getKey().step().length()))
-                .map(target -> nth(
-                        target.getValue(),
-                        sinceInjection
-                                .computeIfAbsent(target.getKey(), any -> new HashMap<>())
-                                .merge(attempt, 1, Integer::sum)))
-                .orElse(null);
-    }
-
-    /** The fault of the nth attempt, from 1. */
-    static @Nullable Fault nth(List<Fault> faults, int attempt) {
-        long covered = 0;
-        for (Fault next : faults) {
-            covered += next.times;
-            if (attempt <= covered) {
-                return next;
-            }
-        }
-        return null;
     }
 
     private void run(VirtualPlatform.Launch launch, @Nullable Fault met) {
@@ -149,10 +89,9 @@ final class StepInterceptor {
         suspended = null;
         resumed = null;
         AttemptInfo info = launch.info;
-        OfSaga attempt = new OfSaga(info.sagaId(), new Call(info.step(), info.item(), info.compensation()));
-        diedLast.remove(attempt);
-        if (met != null && met.kind == Fault.Kind.CRASH) {
-            diedLast.add(attempt);
+        boolean died = met != null && met.kind == Fault.Kind.CRASH;
+        log.recordEnd(SagaCall.of(info), died);
+        if (died) {
             restartWanted = true;
         } else if (waiting != null) {
             launch.waitFor(waiting.future(), () -> {
@@ -214,14 +153,13 @@ final class StepInterceptor {
         return model.intercepted(
                 action -> (context, step) -> around(
                         model,
-                        new OfSaga(step.sagaId(), new Call(step.name(), step.item(), false)),
+                        SagaCall.of(step, false),
                         () -> act(model, step.name(), context, () -> action.call(context, step))),
                 compensation -> (context, step) -> {
-                    boolean effect =
-                            tookEffect.contains(new OfSaga(step.sagaId(), new Call(step.name(), step.item(), false)));
+                    boolean effect = log.tookEffect(SagaCall.of(step, false));
                     StepPath path = paths.of(step.sagaId(), step.name(), step.item());
                     driver.compensating(path, step.inDoubt(), effect);
-                    around(model, new OfSaga(step.sagaId(), new Call(step.name(), step.item(), true)), () -> {
+                    around(model, SagaCall.of(step, true), () -> {
                         compensation.run(context, step);
                         return step;
                     });
@@ -255,7 +193,7 @@ final class StepInterceptor {
         return result;
     }
 
-    private @Nullable Object around(StepModel<?> model, OfSaga attempt, Callable<@Nullable Object> code)
+    private @Nullable Object around(StepModel<?> model, SagaCall attempt, Callable<@Nullable Object> code)
             throws Exception {
         String participant = model.participant();
         if (participant != null) {
@@ -276,21 +214,16 @@ final class StepInterceptor {
         throw injected;
     }
 
-    private @Nullable Object own(OfSaga attempt, Callable<@Nullable Object> code) throws Exception {
+    private @Nullable Object own(SagaCall attempt, Callable<@Nullable Object> code) throws Exception {
         try {
             Object result = code.call();
-            tookEffect.add(attempt);
+            log.recordEffect(attempt);
             return result;
         } catch (StillOpen unwound) {
             throw unwound;
         } catch (Exception | Error thrown) {
-            Throwable cause = Throwables.unwrap(thrown);
-            ownFailures.put(attempt, cause);
-            failedAssertion = cause instanceof AssertionError assertion ? assertion : null;
-            if (Throwables.isCrash(thrown) && crashes.put(attempt.sagaId(), cause) == null) {
-                // The saga only gets stuck, and a test that checks its fakes would not say why.
-                LOG.log(System.Logger.Level.WARNING, "'" + attempt.call() + "' crashed. " + Story.CRASH_RULE, cause);
-            }
+            failedAssertion = Throwables.unwrap(thrown) instanceof AssertionError assertion ? assertion : null;
+            log.recordFailure(attempt, thrown);
             throw thrown;
         }
     }
