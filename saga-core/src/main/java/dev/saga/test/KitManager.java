@@ -31,7 +31,7 @@ record KitManager(Supplier<Sandbox> sandbox) implements SagaManager {
                     "The test kit does not know the saga " + saga.getName() + ".",
                     "Pass an instance to the kit's constructor or to deploy, or name the class in @SagaTest.");
         }
-        setup.checkNames();
+        new NameCheck(setup).check();
         SagaExecution started = real().start(saga, context, key);
         sandbox.get().started(started);
         return settled(started);

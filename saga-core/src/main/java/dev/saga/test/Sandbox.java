@@ -263,8 +263,9 @@ final class Sandbox {
     }
 
     private Node boot() {
-        Definitions definitions = new Definitions(interceptor::interceptedSagas, new Propagators(() -> setup.propagators));
-        if (setup.unknownChild().isEmpty()) {
+        Definitions definitions =
+                new Definitions(interceptor::interceptedSagas, new Propagators(() -> setup.propagators));
+        if (new NameCheck(setup).unknownChild().isEmpty()) {
             // A child may be deployed after its parent, and a start asks for it.
             definitions.check();
         }
@@ -278,7 +279,7 @@ final class Sandbox {
     /** Before the first start, a saga that has the name may still be added. */
     private void checkNamesOnceStarted() {
         if (changes.count() > 0) {
-            setup.checkNames();
+            new NameCheck(setup).check();
         }
     }
 }
