@@ -207,7 +207,7 @@ public final class SagaAutoConfiguration {
         };
     }
 
-    /** Reports mistakes at start-up. Lazy initialization does not apply to a SmartInitializingSingleton. */
+    /** Lazy initialization does not apply to a SmartInitializingSingleton. */
     @Bean
     @ConditionalOnMissingBean(name = "sagaStartupCheck")
     SmartInitializingSingleton sagaStartupCheck(
@@ -216,23 +216,6 @@ public final class SagaAutoConfiguration {
             SagaBeans sagas,
             SagaProperties properties,
             Environment environment) {
-        return () -> {
-            definitions.check();
-            definitions.propagators().check();
-
-            if (sagas.hasTransactionalStep() && beans.getBeanNamesForType(JdbcSagaStore.class).length > 0) {
-                new SagaDatabase(beans).transactionManager();
-            }
-            if (!definitions.labelNames().isEmpty()) {
-                beans.getBeanProvider(JdbcSagaStore.class).ifAvailable(store -> store.requireSideTables("Labels"));
-            }
-            ParticipantLimits.check(
-                    properties.participants(), definitions.participants().keySet(), environment);
-            if (!definitions.participants().isEmpty()
-                    || definitions.names().stream()
-                            .anyMatch(name -> definitions.named(name).saga().exclusivity() != null)) {
-                beans.getBeanProvider(JdbcSagaStore.class).ifAvailable(JdbcSagaStore::requireSharingTables);
-            }
-        };
+        return new SagaStartupCheck(beans, definitions, sagas, properties, environment);
     }
 }
