@@ -7,6 +7,7 @@ import dev.saga.SagaExecution;
 import dev.saga.SagaManager;
 import dev.saga.SignalOutcome;
 import dev.saga.internal.engine.DefaultSagaManager;
+import dev.saga.internal.store.Statuses;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -65,7 +66,7 @@ record KitManager(Supplier<Sandbox> sandbox) implements SagaManager {
         SagaExecution saga = read.join();
         Sandbox present = sandbox.get();
         CompletableFuture<SagaExecution> answer = new KitFuture<>(present);
-        if (timeout.compareTo(Duration.ZERO) <= 0 || PendingAwaits.isAnswer(saga.status())) {
+        if (timeout.compareTo(Duration.ZERO) <= 0 || Statuses.isSettled(saga.status())) {
             answer.complete(saga);
         } else {
             present.awaits.add(saga.sagaId(), Sandbox.plus(present.now(), timeout), answer);

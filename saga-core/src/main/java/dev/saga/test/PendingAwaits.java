@@ -1,8 +1,8 @@
 package dev.saga.test;
 
 import dev.saga.SagaExecution;
-import dev.saga.SagaStatus;
 import dev.saga.internal.store.SagaRow;
+import dev.saga.internal.store.Statuses;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,10 +30,6 @@ final class PendingAwaits {
         this.sagas = sagas;
     }
 
-    static boolean isAnswer(SagaStatus status) {
-        return status.isEnded() || status == SagaStatus.STUCK;
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // The callback only tidies up, also after the caller's cancel.
     void add(String sagaId, long timeoutAt, CompletableFuture<SagaExecution> answer) {
         Await await = new Await(sagaId, timeoutAt, added++, answer);
@@ -43,7 +39,7 @@ final class PendingAwaits {
     }
 
     void changed(SagaRow row) {
-        if (isAnswer(row.status())) {
+        if (Statuses.isSettled(row.status())) {
             toCheck.addAll(bySaga.getOrDefault(row.id(), List.of()));
         }
     }
@@ -60,7 +56,7 @@ final class PendingAwaits {
     boolean answerNext(long now) {
         for (Await await = toCheck.poll(); await != null; await = toCheck.poll()) {
             // The explorer may have retried a stuck saga since.
-            if (isAnswer(sagas.apply(await.sagaId()).status())) {
+            if (Statuses.isSettled(sagas.apply(await.sagaId()).status())) {
                 answer(await);
                 return true;
             }

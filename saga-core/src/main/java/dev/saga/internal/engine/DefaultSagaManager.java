@@ -5,7 +5,6 @@ import dev.saga.IdempotencyKey;
 import dev.saga.SagaDefinition;
 import dev.saga.SagaExecution;
 import dev.saga.SagaManager;
-import dev.saga.SagaStatus;
 import dev.saga.SignalOutcome;
 import dev.saga.internal.definition.SagaModel;
 import dev.saga.internal.engine.event.EngineObserver;
@@ -13,6 +12,7 @@ import dev.saga.internal.engine.shared.Definitions;
 import dev.saga.internal.engine.shared.Ids;
 import dev.saga.internal.engine.shared.Views;
 import dev.saga.internal.store.SagaRow;
+import dev.saga.internal.store.Statuses;
 import dev.saga.internal.support.Futures;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -108,7 +108,7 @@ public record DefaultSagaManager(Engine engine) implements SagaManager {
             }
             if (left <= 0 || !runsHere) {
                 SagaExecution saga = readCommitted(id);
-                if (left <= 0 || saga.status().isEnded() || saga.status() == SagaStatus.STUCK) {
+                if (left <= 0 || Statuses.isSettled(saga.status())) {
                     return saga;
                 }
             }

@@ -205,7 +205,7 @@ public final class InMemoryStore implements SagaStore {
     public CompletableFuture<List<SagaRow>> findAll(Collection<String> ids, boolean onlySettled) {
         return atomically(() -> ids.stream()
                 .flatMap(id -> Stream.ofNullable(rows.get(id)))
-                .filter(row -> !onlySettled || row.status().isEnded() || row.status() == SagaStatus.STUCK)
+                .filter(row -> !onlySettled || Statuses.isSettled(row.status()))
                 .toList());
     }
 

@@ -1,13 +1,13 @@
 package dev.saga.internal.engine.event;
 
 import dev.saga.SagaExecution;
-import dev.saga.SagaStatus;
 import dev.saga.SagaStoreException;
 import dev.saga.internal.engine.platform.Platform;
 import dev.saga.internal.engine.shared.Ids;
 import dev.saga.internal.engine.shared.Views;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SagaStore;
+import dev.saga.internal.store.Statuses;
 import dev.saga.internal.support.Futures;
 import java.time.Duration;
 import java.util.Collections;
@@ -106,7 +106,7 @@ public final class AsyncWaits {
             SagaRow row = Futures.join(store.findCommitted(sagaId))
                     .or(() -> Futures.join(store.find(sagaId)))
                     .orElseThrow(() -> Ids.notFound(sagaId));
-            if (isLast || row.status().isEnded() || row.status() == SagaStatus.STUCK) {
+            if (isLast || Statuses.isSettled(row.status())) {
                 settled.complete(Views.execution(row));
             }
         } catch (RuntimeException e) {
