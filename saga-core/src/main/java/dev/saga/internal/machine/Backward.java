@@ -63,7 +63,7 @@ final class Backward {
         Shape.Step shape = state.shape.step(at.step());
         if (step.undo.phase == Phase.DONE
                 || state.steps[at.step()].undo.phase == Phase.DONE
-                || shape.hasList() != at.isItem()) {
+                || !state.shape.isLeaf(at)) {
             return false;
         }
         boolean mayHaveEffect =

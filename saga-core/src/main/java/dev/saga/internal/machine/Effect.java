@@ -11,7 +11,7 @@ enum Effect {
     static Effect of(SagaState state, StepRef at) {
         Shape.Step shape = state.shape.step(at.step());
         StepState step = state.at(at);
-        if (shape.hasList() != at.isItem() || (at.isItem() && state.steps[at.step()].undo.phase == Phase.DONE)) {
+        if (!state.shape.isLeaf(at) || (at.isItem() && state.steps[at.step()].undo.phase == Phase.DONE)) {
             return NONE;
         }
         if (shape.isChild()) {

@@ -19,10 +19,10 @@ public final class ErrandAttempts {
 
     /** What this running errand of the saga with this id is to do. */
     public static Errand errand(String sagaId, SagaState state, AttemptId attempt) {
-        if (attempt.step() < 0 && state.parent == null) {
+        if (attempt.at().isWholeSaga() && state.parent == null) {
             return new Errand.WakeNext(Objects.requireNonNull(state.turn).queue());
         }
-        if (attempt.step() < 0) {
+        if (attempt.at().isWholeSaga()) {
             // A saga that has moved on since the errand began may have nothing new to say. A stale report is harmless.
             ChildReport.Kind kind = Objects.requireNonNullElse(
                     Children.currentReport(state), state.finished ? ChildReport.Kind.FINISHED : ChildReport.Kind.STUCK);
@@ -92,7 +92,7 @@ public final class ErrandAttempts {
      */
     static void record(TransitionBuilder next, AttemptId attempt, Outcome outcome) {
         StepRef at = attempt.at();
-        boolean ofWholeSaga = at.step() < 0;
+        boolean ofWholeSaga = at.isWholeSaga();
         Progress errand = ofWholeSaga ? next.state.reporting : next.step(at).progress(attempt.compensation());
         if (outcome instanceof Outcome.Answered && ofWholeSaga && next.state.parent == null) {
             Turns.wokeNext(next.state);

@@ -12,7 +12,7 @@ final class Fallbacks {
         Shape.Step shape = state.shape.step(at.step());
         StepState step = state.at(at);
         return shape.catches()
-                && shape.hasList() == at.isItem()
+                && state.shape.isLeaf(at)
                 && state.failure == null
                 && (failure.kind() == SagaFailure.Kind.REJECTED || failure.kind() == SagaFailure.Kind.EXHAUSTED)
                 && step.payload == null

@@ -135,8 +135,7 @@ public final class Prospects {
                         && !open.compensation()
                         && definition != null
                         && definition.takesResult(open.at().step())
-                        && open.at().isItem()
-                                == state.shape.step(open.at().step()).hasList())
+                        && state.shape.isLeaf(open.at()))
                 .findAny();
     }
 
@@ -195,7 +194,7 @@ public final class Prospects {
         Parts parts = new Parts(state.shape);
         attempts.stream()
                 // Other errands are the library's own business.
-                .filter(attempt -> attempt.step() >= 0
+                .filter(attempt -> !attempt.at().isWholeSaga()
                         && !state.isEnded()
                         && !(state.isErrand(attempt) && attempt.compensation() && state.failure == null))
                 .forEach(attempt -> parts.add(attempt.at(), attempt.compensation(), false));

@@ -190,8 +190,7 @@ final class Resolutions {
 
     private static EntryKind rejected(
             TransitionBuilder next, StepRef at, OpenIncident incident, @Nullable String reason) {
-        boolean isCaught = next.shape.step(at.step()).catches()
-                && next.shape.step(at.step()).hasList() == at.isItem();
+        boolean isCaught = next.shape.step(at.step()).catches() && next.shape.isLeaf(at);
         if (incident.compensation() || (next.shape.isPastPivot(at.step()) && !isCaught)) {
             throw new IllegalArgumentException(
                     "Only an action up to the pivot can be resolved as rejected, and this is "

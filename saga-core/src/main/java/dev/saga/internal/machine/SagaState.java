@@ -269,7 +269,7 @@ public final class SagaState {
 
     /** Once the saga has ended, only its report to its parent and its orders to its children still count. */
     public boolean isRunning(AttemptId attempt) {
-        if (attempt.step() < 0) {
+        if (attempt.at().isWholeSaga()) {
             return reporting.phase == Phase.RUNNING && reporting.attempts == attempt.number();
         }
         StepState step = at(attempt.at());
@@ -282,7 +282,7 @@ public final class SagaState {
 
     /** Whether the library makes this attempt itself; see {@link Errand}. */
     public boolean isErrand(AttemptId attempt) {
-        return attempt.step() < 0 || shape.step(attempt.step()).isChild();
+        return attempt.at().isWholeSaga() || shape.step(attempt.step()).isChild();
     }
 
     /** Whether this running attempt commits together with its record. */

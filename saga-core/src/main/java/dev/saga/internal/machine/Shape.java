@@ -244,6 +244,11 @@ public final class Shape {
         return pivot;
     }
 
+    /** Whether it is an item, or a step without a list. A step with a list leaves the work to its items. */
+    boolean isLeaf(StepRef at) {
+        return step(at.step()).hasList() == at.isItem();
+    }
+
     boolean isPastPivot(int index) {
         return pivot >= 0 && index > pivot;
     }

@@ -13,6 +13,10 @@ public record StepRef(int step, int item) {
         return new StepRef(step, -1);
     }
 
+    public boolean isWholeSaga() {
+        return step < 0;
+    }
+
     public boolean isItem() {
         return item >= 0;
     }

@@ -203,7 +203,7 @@ final class TransitionBuilder {
             @Nullable String message,
             @Nullable String actor,
             @Nullable String result) {
-        int attempt = at.step() < 0 ? 0 : state.at(at).progress(compensation).attempts;
+        int attempt = at.isWholeSaga() ? 0 : state.at(at).progress(compensation).attempts;
         HistoryEntry entry = new HistoryEntry(
                 now,
                 kind,

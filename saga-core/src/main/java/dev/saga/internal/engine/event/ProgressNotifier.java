@@ -45,7 +45,7 @@ public record ProgressNotifier(Observers observers, Warnings warnings, Waiters w
     /** Tells only of the steps, for a write that a worker did not make. */
     public void announceSteps(SagaRow row, Transition transition) {
         for (HistoryEntry entry : transition.entries()) {
-            if (observers.any() && entry.step() >= 0 && isOutcome(entry.kind())) {
+            if (observers.any() && !entry.ref().isWholeSaga() && isOutcome(entry.kind())) {
                 SagaDetails.Entry shown = StateView.entry(transition.state(), entry);
                 observers.each(observer -> observer.stepRecorded(row.id(), row.name(), shown));
             }
