@@ -97,6 +97,7 @@ public final class Machine {
                 run(next, admission);
             }
         }
+        // finish() would leave the queue too late for the errand that wakes the next saga.
         Turns.leaveIfEnded(next.state);
         ErrandAttempts.beginErrands(next, admission);
         return next.finish();

@@ -52,8 +52,8 @@ public final class DeclinedMarks {
     }
 
     /**
-     * Nodes of the first release mark a saga with a hash of their definition instead. They also mark each row of format
-     * 2 so, and a node that starts such sagas must therefore also claim the rows that carry their marks.
+     * Nodes of the first release mark a saga with a hash of their definition instead. They put that mark on every row of
+     * format 2, which they cannot read. A node that writes format 2 must claim those rows, so it skips no such mark.
      */
     private Set<Long> marksOfFirstRelease(String name) {
         if (definitions.propagators().any()
