@@ -20,12 +20,16 @@ final class ThreeNodes implements AutoCloseable {
     /** The function adapts the spec for each node, by its number. */
     ThreeNodes(Bench bench, BiFunction<NodeSpec, Integer, NodeSpec> adapt) throws IOException {
         database = bench.postgres().createDatabase();
-        for (int number = 0; number < 3; number++) {
-            NodeSpec spec = NodeSpec.SAGA
-                    .withProperty(SharingSagas.CALL_MILLIS, 0)
-                    .withJvmOption("-Xms512m")
-                    .withJvmOption("-Xmx512m");
-            nodes.add(bench.start(adapt.apply(spec, number), database));
+        try {
+            startNodes(bench, adapt);
+        } catch (IOException | RuntimeException failure) {
+            // The caller gets no object that it could close.
+            try {
+                close();
+            } catch (IOException | RuntimeException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            throw failure;
         }
     }
 
@@ -78,6 +82,16 @@ final class ThreeNodes implements AutoCloseable {
     public void close() throws IOException {
         try (database) {
             stopNodes();
+        }
+    }
+
+    private void startNodes(Bench bench, BiFunction<NodeSpec, Integer, NodeSpec> adapt) throws IOException {
+        for (int number = 0; number < 3; number++) {
+            NodeSpec spec = NodeSpec.SAGA
+                    .withProperty(SharingSagas.CALL_MILLIS, 0)
+                    .withJvmOption("-Xms512m")
+                    .withJvmOption("-Xmx512m");
+            nodes.add(bench.start(adapt.apply(spec, number), database));
         }
     }
 
