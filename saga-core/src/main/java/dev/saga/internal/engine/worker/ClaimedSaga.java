@@ -1,6 +1,5 @@
 package dev.saga.internal.engine.worker;
 
-import dev.saga.SagaStatus;
 import dev.saga.SagaStoreException;
 import dev.saga.internal.engine.attempt.Attempt;
 import dev.saga.internal.engine.attempt.AttemptTable;
@@ -30,6 +29,7 @@ import dev.saga.internal.machine.Turn;
 import dev.saga.internal.machine.UnreadableRows;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.Schedule;
+import dev.saga.internal.store.Statuses;
 import dev.saga.internal.support.EngineLog;
 import dev.saga.internal.support.Futures;
 import dev.saga.internal.support.Throwables;
@@ -251,7 +251,7 @@ final class ClaimedSaga implements Attempt.Owner {
 
     /** Whether this node will be the first to know when the saga ends or gets stuck. */
     boolean isProgressing() {
-        return row.status() != SagaStatus.STUCK && !row.status().isEnded() && !lease.endsWithin(platform.nanoTime(), 0);
+        return !Statuses.isSettled(row.status()) && !lease.endsWithin(platform.nanoTime(), 0);
     }
 
     private @Nullable WatchedCall runningFunction() {
