@@ -5,6 +5,9 @@ import static dev.saga.checker.Story.any;
 /** For how long faults may put off a permit or a turn. */
 final class Delays {
 
+    /** An error of the JVM can lose a saga's task. The saga then keeps what it holds until the watchdog lets go of it. */
+    private static final long WATCHDOG_MILLIS = 30_000;
+
     private Delays() {}
 
     /**
@@ -17,7 +20,8 @@ final class Delays {
         for (long tried = 0; tried != limit; ) {
             tried = limit;
             for (Fault fault : history.faults()) {
-                if (fault.overlaps(from - 2 * timing.lease(), limit)) {
+                long lingers = 2 * timing.lease() + (fault.kind() == Fault.Kind.JVM_ERROR ? WATCHDOG_MILLIS : 0);
+                if (fault.overlaps(from - lingers, limit)) {
                     if (fault.kind() != Fault.Kind.DEATH && fault.kind() != Fault.Kind.STOP) {
                         return Story.NEVER;
                     }

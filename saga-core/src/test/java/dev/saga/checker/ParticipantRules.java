@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** What one participant may see: no more calls than its limits, a pause or an outage allow, and no needless idleness. */
 record ParticipantRules(History history, Shared.Participant participant, List<Violation> found) {
@@ -151,16 +152,18 @@ record ParticipantRules(History history, Shared.Participant participant, List<Vi
     /** Looks at each stretch of the wait in which the participant had no call and no pause. */
     private void checkServed(Shared.Wait wait) {
         long end = Math.min(wait.to(), Story.NEVER);
+        List<Shared.Span> occupied = Stream.concat(participant.pauses().stream(), participant.unseenAttempts().stream())
+                .toList();
         LongStream idleFrom = LongStream.concat(
                 LongStream.of(wait.from()),
                 LongStream.concat(
                         participant.calls().stream().mapToLong(Call::ended),
-                        participant.pauses().stream().mapToLong(Shared.Pause::to)));
+                        occupied.stream().mapToLong(Shared.Span::to)));
         idleFrom.filter(from -> from >= wait.from() && from < end).forEach(from -> {
             // A live node may first have to learn that another wants its permit.
             long limit = Delays.latest(history, from, history.timing().poll() + longestLull(), longestLull());
             boolean busy = any(participant.calls(), call -> call.began() <= limit && call.ended() > from)
-                    || any(participant.pauses(), pause -> pause.from() <= limit && pause.to() > from);
+                    || any(occupied, span -> span.from() <= limit && span.to() > from);
             if (end > limit && !busy) {
                 found.add(new Violation(
                         Rule.PERMITS_COME_BACK,

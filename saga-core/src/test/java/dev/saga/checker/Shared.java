@@ -20,6 +20,8 @@ public record Shared(List<Participant> participants, List<Wait> waits, Map<Strin
      * @param answersByReply whether some step learns its outcome from a reply, which the ledger does not show
      * @param wasDown whether the nodes ever stored an outage of it
      * @param calls those of the ledger that were made by steps which name it
+     * @param pauses from when an operator's pause was stored, until its resume was
+     * @param unseenAttempts those that held a permit until their node died, and whose call never arrived
      */
     public record Participant(
             String name,
@@ -27,10 +29,11 @@ public record Shared(List<Participant> participants, List<Wait> waits, Map<Strin
             boolean answersByReply,
             boolean wasDown,
             List<Call> calls,
-            List<Pause> pauses) {}
+            List<Span> pauses,
+            List<Span> unseenAttempts) {}
 
-    /** From when an operator's pause was stored, until its resume was. */
-    public record Pause(long from, long to) {}
+    /** A stretch of time. */
+    public record Span(long from, long to) {}
 
     /**
      * A saga was stored as waiting, from one change of its row to the next.

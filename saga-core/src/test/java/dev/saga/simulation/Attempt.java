@@ -115,6 +115,8 @@ final class Attempt {
             world.plan(
                     world.dice.percent(75) ? 0 : world.dice.between(0, 12_000),
                     () -> world.participants.serve(this, body));
+        } else if (!ran) {
+            world.sharing.neverArrives(info.step(), began);
         }
     }
 

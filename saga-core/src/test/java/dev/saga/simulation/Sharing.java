@@ -34,6 +34,7 @@ final class Sharing {
     private final Dice dice;
     private final Map<Integer, Map<String, Limits>> limitsByRelease = new HashMap<>();
     private final Map<String, List<Call>> calls = new HashMap<>();
+    private final Map<String, List<Shared.Span>> unseen = new HashMap<>();
     private final List<Span> outages = new ArrayList<>();
     private final List<Span> pauses = new ArrayList<>();
 
@@ -122,6 +123,17 @@ final class Sharing {
         calls.computeIfAbsent(participant, first -> new ArrayList<>()).add(call);
     }
 
+    /** An attempt that began then has just died with its node, and its call will never arrive. */
+    void neverArrives(String step, long began) {
+        world.releases.stream()
+                .flatMap(Sharing::stepsOf)
+                .filter(spec -> spec.name().equals(step) && spec.participant != null)
+                .map(spec -> spec.participant)
+                .distinct()
+                .forEach(participant -> unseen.computeIfAbsent(participant, first -> new ArrayList<>())
+                        .add(new Shared.Span(began, world.now())));
+    }
+
     void stored(String participant, String state) {
         if (SharedState.parse(state).outage().isDown() && everDown.add(participant)) {
             world.reached(Situation.PARTICIPANT_DOWN);
@@ -175,12 +187,18 @@ final class Sharing {
             boolean replies = world.releases.stream()
                     .flatMap(Sharing::stepsOf)
                     .anyMatch(step -> name.equals(step.participant) && answersByReply(step));
-            List<Shared.Pause> paused = pauses.stream()
+            List<Shared.Span> paused = pauses.stream()
                     .filter(pause -> pause.participant().equals(name))
-                    .map(pause -> new Shared.Pause(pause.from(), pause.to()))
+                    .map(pause -> new Shared.Span(pause.from(), pause.to()))
                     .toList();
             participants.add(new Shared.Participant(
-                    name, limits, replies, everDown.contains(name), calls.getOrDefault(name, List.of()), paused));
+                    name,
+                    limits,
+                    replies,
+                    everDown.contains(name),
+                    calls.getOrDefault(name, List.of()),
+                    paused,
+                    unseen.getOrDefault(name, List.of())));
         }
         return new Shared(
                 participants,
