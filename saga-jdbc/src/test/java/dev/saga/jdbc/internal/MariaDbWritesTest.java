@@ -14,9 +14,14 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.internal.store.SideRows;
 import dev.saga.internal.store.Update;
+import dev.saga.jdbc.internal.sql.Session;
 import dev.saga.jdbc.internal.sql.Writes;
 import dev.saga.jdbc.testing.TestDatabase;
+import dev.saga.jdbc.testing.TestStores;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The compound statement that writes a batch. Another store checks the rows, so only what has committed counts. */
 @ParameterizedClass
@@ -96,6 +102,30 @@ class MariaDbWritesTest extends DatabaseFixture {
                 .isInstanceOf(SQLException.class);
 
         assertThat(writtenMeanwhile).containsExactly(true);
+    }
+
+    @Test
+    void theDatabaseEndsABatchThatWasKilledWhileItsNodeIsSilent() throws SQLException {
+        HikariDataSource pool = pool(3);
+        JdbcSagaStore store = closing(TestStores.open(pool, null, kind.settings(Duration.ofSeconds(2))));
+        SagaRow running = stored(store, claimed());
+        JdbcTemplate jdbc = new JdbcTemplate(pool);
+        jdbc.execute("CREATE TRIGGER killer BEFORE INSERT ON saga_labels FOR EACH ROW KILL QUERY CONNECTION_ID()");
+        closing(() -> jdbc.execute("DROP TRIGGER killer"));
+        StoreParts parts = StoreParts.of(store);
+        Connection silent = closing(DriverManager.getConnection(database().url()));
+        parts.dialect().configure(silent);
+        List<Writes.NewRow> inserts = List.of(labelled(claimed(), unique()));
+
+        assertThatThrownBy(() -> parts.writes()
+                        .write(
+                                new Session(silent, parts.dialect()),
+                                inserts,
+                                List.of(step(running)),
+                                Writes.LockWait.BRIEF))
+                .hasFieldOrPropertyWithValue("SQLState", "70100");
+
+        eventually(() -> assertThat(get(store.checkpoint(step(running)))).isTrue());
     }
 
     private static Writes.NewRow labelled(SagaRow row, String value) {

@@ -13,12 +13,14 @@ import static dev.saga.jdbc.internal.Rows.unique;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.saga.SagaStoreException;
 import dev.saga.internal.store.CommitUnknownException;
 import dev.saga.internal.store.SagaRow;
 import dev.saga.jdbc.testing.TestDatabase;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -115,6 +117,14 @@ class StoreErrorsTest extends DatabaseFixture {
 
             assertThatThrownBy(() -> get(store.insert(claimed(), LEASE))).isInstanceOf(CommitUnknownException.class);
         }
+    }
+
+    @Test
+    void aWriteDuringTheFailoverOfMariaDbsDriverIsUnknown() {
+        assumeTrue(isInnoDb());
+        failNextInsert(new SQLTransientConnectionException("The driver has reconnected.", "25S03"));
+
+        assertThatThrownBy(() -> get(store.insert(claimed(), LEASE))).isInstanceOf(CommitUnknownException.class);
     }
 
     @Test

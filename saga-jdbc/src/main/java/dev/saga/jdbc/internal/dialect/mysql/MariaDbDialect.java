@@ -7,6 +7,7 @@ import dev.saga.jdbc.internal.sql.Writes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The dialect of MariaDB, where it differs from MySQL's. */
@@ -15,7 +16,7 @@ public final class MariaDbDialect extends MySqlDialect {
     static final String WITHOUT_WAITING = "SET STATEMENT innodb_lock_wait_timeout = 0 FOR ";
 
     private volatile boolean hasSnapshotIsolation;
-    private volatile boolean hasOracleSyntax;
+    private volatile boolean refusesCompoundStatements;
 
     /** These take precedence over {@code idle_transaction_timeout} and {@code wait_timeout}. */
     public MariaDbDialect(Timeouts timeouts) {
@@ -31,7 +32,9 @@ public final class MariaDbDialect extends MySqlDialect {
     public List<String> configure(Connection connection) throws SQLException {
         Session session = new Session(connection, this);
         hasSnapshotIsolation = variable(session, "innodb_snapshot_isolation").isPresent();
-        hasOracleSyntax = session.exists("SELECT 1 FROM DUAL WHERE FIND_IN_SET('ORACLE', @@sql_mode)");
+        if (takesCompoundStatements() && !runsCompoundStatement(session)) {
+            refusesCompoundStatements = true;
+        }
         return super.configure(connection);
     }
 
@@ -52,8 +55,27 @@ public final class MariaDbDialect extends MySqlDialect {
         return session.update(WITHOUT_WAITING + sql, args);
     }
 
-    /** Oracle's mode has another syntax for them. Galera may replay a commit, which is tested for plain statements only. */
+    /** A compound statement that is killed leaves its transaction open, and has set no timeout of its own. */
+    @Override
+    Map<String, Long> vendorSettings() {
+        return Map.of("idle_write_transaction_timeout", timeouts().silence().toSeconds());
+    }
+
+    /** Galera may replay a commit, which is tested for plain statements only. */
     boolean takesCompoundStatements() {
-        return !hasOracleSyntax && !isGalera();
+        return !refusesCompoundStatements && !isGalera();
+    }
+
+    /** A proxy may refuse one, and {@code sql_mode=ORACLE} has another syntax. */
+    private boolean runsCompoundStatement(Session session) throws SQLException {
+        try {
+            session.execute("BEGIN NOT ATOMIC DECLARE probe INT DEFAULT 0; END");
+            return true;
+        } catch (SQLException e) {
+            if (errors().isOutage(e)) {
+                throw e;
+            }
+            return false;
+        }
     }
 }

@@ -13,12 +13,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a batch on MariaDB in one round trip: as a compound statement that reads no key first, waits for no lock, and
- * commits only if every write applies. For five seconds after one did not, batches are written as on MySQL.
+ * Writes a batch on MariaDB in one round trip: as a compound statement that reads no key first, waits for no saga's
+ * lock, and commits only if every write applies. For five seconds after one did not, batches are written as on MySQL.
  */
 final class MariaDbWrites extends MySqlWrites {
 
-    /** The server ends the transaction by itself, so a node that falls silent holds no lock. */
+    /** The server ends the transaction by itself, unless the statement is killed. */
     private static final String ALL_OR_NOTHING = """
             BEGIN NOT ATOMIC
               DECLARE missing INT DEFAULT {rows};

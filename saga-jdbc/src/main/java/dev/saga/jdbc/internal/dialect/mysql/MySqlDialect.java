@@ -97,7 +97,7 @@ public class MySqlDialect extends StoreDialect {
     @Override
     public List<String> configure(Connection connection) throws SQLException {
         Session session = new Session(connection, this);
-        Map<String, Long> settings = new LinkedHashMap<>();
+        Map<String, Long> settings = new LinkedHashMap<>(vendorSettings());
         // For a row, the shortest wait that MySQL allows; then the wait for a table.
         settings.put("innodb_lock_wait_timeout", 1L);
         settings.put("lock_wait_timeout", timeouts().statement().toSeconds());
@@ -142,7 +142,7 @@ public class MySqlDialect extends StoreDialect {
     @Override
     public void end(Connection connection, boolean commit) throws SQLException {
         Session session = new Session(connection, this);
-        // A chained transaction ends only if auto-commit was off, which a compound statement that failed left on.
+        // After a failed compound statement auto-commit is on already, so the SET would not end a chained transaction.
         session.execute(commit ? "COMMIT" : "ROLLBACK AND NO CHAIN");
         session.execute("SET autocommit = 1, " + restoreSilence);
     }
@@ -174,6 +174,11 @@ public class MySqlDialect extends StoreDialect {
                 keys,
                 row -> true);
         return session.update(sql, args);
+    }
+
+    /** More session variables for the store's own connections. */
+    Map<String, Long> vendorSettings() {
+        return Map.of();
     }
 
     final boolean isGalera() {

@@ -8,8 +8,8 @@ final class MySqlErrors extends SqlErrors {
     @Override
     protected boolean hasVendorCode(Kind kind, SQLException e) {
         return switch (kind) {
-            // The connection was killed, or was idle for too long.
-            case CONNECTION_LOST -> hasState(e, "70100") || hasCode(e, 4031);
+            // The connection was killed, was replaced by MariaDB's driver in a failover, or was idle for too long.
+            case CONNECTION_LOST -> hasState(e, "70100", "25S03") || hasCode(e, 4031);
             case READ_ONLY -> hasCode(e, 1036, 1290, 1792, 1836, 1874, 1881);
             case OUT_OF_RESOURCES -> hasCode(e, 1021, 1037, 1040, 1041, 1203, 3100);
             case LOCK_TIMEOUT -> hasCode(e, 1205, 3572);
