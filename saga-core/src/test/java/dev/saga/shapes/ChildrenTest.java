@@ -7,6 +7,7 @@ import static dev.saga.SagaStatus.STUCK;
 import static dev.saga.SagaStatus.WAITING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.saga.IdempotencyKey;
 import dev.saga.Incident;
@@ -15,6 +16,7 @@ import dev.saga.Resolution;
 import dev.saga.Saga;
 import dev.saga.SagaDefinition;
 import dev.saga.SagaDefinitionException;
+import dev.saga.SagaDetails;
 import dev.saga.SagaDetails.StepStatus;
 import dev.saga.SagaExecution;
 import dev.saga.SagaFailure;
@@ -26,6 +28,7 @@ import dev.saga.test.SagaRun;
 import dev.saga.test.SagaTestKit;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 
 class ChildrenTest {
@@ -68,6 +71,22 @@ class ChildrenTest {
         return kit.operations()
                 .search(SagaQuery.all().withParent(parent.sagaId()))
                 .sagas();
+    }
+
+    @Test
+    void onlyAChildOfAListHasAPosition() {
+        SagaRun<Cart> run = start(payouts(batch().child("fee", Payout.class, cart -> Cart.of("fee"))), "a", "b");
+
+        assertThat(childrenOf(run))
+                .map(child -> kit.operations()
+                        .details(child.sagaId())
+                        .flatMap(SagaDetails::parent)
+                        .orElseThrow())
+                .extracting(SagaDetails.Parent::step, SagaDetails.Parent::item)
+                .containsExactlyInAnyOrder(
+                        tuple("fee", OptionalInt.empty()),
+                        tuple("payouts", OptionalInt.of(0)),
+                        tuple("payouts", OptionalInt.of(1)));
     }
 
     @Test

@@ -6,12 +6,14 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import dev.saga.internal.json.ClassMapping.Form;
 import java.io.Writer;
 import java.util.LinkedHashSet;
+import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TimeZone;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.SerializationFeature;
@@ -21,7 +23,6 @@ import tools.jackson.databind.annotation.JsonSerialize;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.cfg.JsonNodeFeature;
-import tools.jackson.databind.cfg.MapperBuilder;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.AnnotatedField;
 import tools.jackson.databind.introspect.DefaultAccessorNamingStrategy;
@@ -192,8 +193,9 @@ public final class JacksonSerializer implements CheckedSerializer {
 
     private static final class WithModules {
         static final JacksonSerializer INSTANCE = new JacksonSerializer(JsonMapper.builder()
-                .addModules(MapperBuilder.findModules().stream()
-                        .filter(module -> ClassPathModules.isTaken(module.getClass()))
+                .addModules(ServiceLoader.load(JacksonModule.class).stream()
+                        .filter(module -> ClassPathModules.isTaken(module.type()))
+                        .map(ServiceLoader.Provider::get)
                         .toList())
                 .build());
     }

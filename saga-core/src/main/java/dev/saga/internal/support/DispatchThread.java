@@ -4,8 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A daemon thread that hands out many tasks in a row, and wakes their pool once, at the end. A worker that is woken for
- * each task tends to take the dispatcher's core, so the two would switch back and forth for every one. Nothing here
- * allocates, so it also works on a full heap.
+ * each task tends to take the dispatcher's core, so the two would switch back and forth for every one. Putting a
+ * wake-up off allocates nothing. If a full heap loses it, the pool's next task makes up for it.
  */
 public final class DispatchThread extends Thread {
 
