@@ -30,7 +30,6 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The compound statement that writes a batch. Another store checks the rows, so only what has committed counts. */
 @ParameterizedClass
@@ -104,26 +103,19 @@ class MariaDbWritesTest extends DatabaseFixture {
         assertThat(writtenMeanwhile).containsExactly(true);
     }
 
+    /** A kill that comes between two statements of a batch skips its handler, and leaves the session like this. */
     @Test
-    void theDatabaseEndsABatchThatWasKilledWhileItsNodeIsSilent() throws SQLException {
-        HikariDataSource pool = pool(3);
-        JdbcSagaStore store = closing(TestStores.open(pool, null, kind.settings(Duration.ofSeconds(2))));
+    void theDatabaseEndsATransactionThatACompoundStatementLeftOpen() throws SQLException {
+        JdbcSagaStore store = closing(TestStores.open(pool(2), null, kind.settings(Duration.ofSeconds(2))));
         SagaRow running = stored(store, claimed());
-        JdbcTemplate jdbc = new JdbcTemplate(pool);
-        jdbc.execute("CREATE TRIGGER killer BEFORE INSERT ON saga_labels FOR EACH ROW KILL QUERY CONNECTION_ID()");
-        closing(() -> jdbc.execute("DROP TRIGGER killer"));
         StoreParts parts = StoreParts.of(store);
         Connection silent = closing(DriverManager.getConnection(database().url()));
         parts.dialect().configure(silent);
-        List<Writes.NewRow> inserts = List.of(labelled(claimed(), unique()));
 
-        assertThatThrownBy(() -> parts.writes()
-                        .write(
-                                new Session(silent, parts.dialect()),
-                                inserts,
-                                List.of(step(running)),
-                                Writes.LockWait.BRIEF))
-                .hasFieldOrPropertyWithValue("SQLState", "70100");
+        new Session(silent, parts.dialect())
+                .update(
+                        "BEGIN NOT ATOMIC START TRANSACTION; UPDATE sagas SET version = 9 WHERE id = ?; END",
+                        List.of(running.id()));
 
         eventually(() -> assertThat(get(store.checkpoint(step(running)))).isTrue());
     }
