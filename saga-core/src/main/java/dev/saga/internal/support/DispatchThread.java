@@ -9,8 +9,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DispatchThread extends Thread {
 
+    /** A long run of tasks wakes the pool meanwhile too, so that other cores can begin. */
+    private static final int TASKS_PER_WAKE_UP = 32;
+
     // Only the thread itself uses these.
     private boolean dispatching;
+    private int tasks;
     private @Nullable Runnable owed;
 
     /** Like {@link Threads#daemon}, it inherits no thread-locals. */
@@ -23,6 +27,7 @@ public final class DispatchThread extends Thread {
     public static void beginDispatch() {
         if (currentThread() instanceof DispatchThread thread) {
             thread.dispatching = true;
+            thread.tasks = 0;
         }
     }
 
@@ -41,6 +46,7 @@ public final class DispatchThread extends Thread {
     public static boolean putOff(Runnable wakeUp) {
         if (currentThread() instanceof DispatchThread thread
                 && thread.dispatching
+                && ++thread.tasks % TASKS_PER_WAKE_UP != 0
                 && (thread.owed == null || thread.owed == wakeUp)) {
             thread.owed = wakeUp;
             return true;

@@ -177,8 +177,10 @@ public final class GroupCommit implements AutoCloseable {
             DispatchThread.beginDispatch();
             answerAll(batch);
             DispatchThread.endDispatch();
-            // Writers that were woken on this core would otherwise just miss the next batch.
-            Thread.yield();
+            if (batch.size() <= ALWAYS_WORTH_OVERLAPPING) {
+                // Writers that were woken on this core would otherwise just miss the next batch.
+                Thread.yield();
+            }
         } finally {
             answering.decrementAndGet();
         }
@@ -257,11 +259,16 @@ public final class GroupCommit implements AutoCloseable {
         }
     }
 
-    /** Never throws. */
+    /** Never throws. Checkpoints come first: a caller whose saga has ended may start another in time for the next batch. */
     private void answerAll(List<? extends Write<?>> batch) {
+        answerEach(batch, Write.Checkpoint.class);
+        answerEach(batch, Write.Insert.class);
+    }
+
+    private void answerEach(List<? extends Write<?>> batch, Class<?> kind) {
         for (int i = 0; i < batch.size(); i++) {
             Write<?> write = batch.get(i);
-            for (int tries = 0; tries < MAX_TRIES_TO_ANSWER; tries++) {
+            for (int tries = 0; kind.isInstance(write) && tries < MAX_TRIES_TO_ANSWER; tries++) {
                 try {
                     answer(write);
                     break;
