@@ -34,6 +34,10 @@ public final class Node implements Closeable {
         firstCheckpoint = database.counters().lastCheckpoint();
     }
 
+    public Contender contender() {
+        return contender;
+    }
+
     /** Takes each path that will be measured, twice, so that none is first compiled during a measurement. */
     public void warmUp(List<Work> works, List<Integer> clientCounts) throws IOException {
         bench.progress(contender + ": warming up");

@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** This library beside its peers and the floor. In each round, each contender gets a fresh JVM and database. */
+/** This library beside its peers and the floor. They take short turns, because a shared machine's speed drifts. */
 final class Compare {
 
     private Compare() {}
@@ -29,30 +29,42 @@ final class Compare {
     static void run(Bench bench) throws Exception {
         Options options = bench.options();
         Rounds<Entry> rounds = new Rounds<>();
-        List<Contender> order = new ArrayList<>(options.contenders);
-        for (int round = 1; round <= options.rounds; round++) {
-            bench.progress("round " + round + " of " + options.rounds);
-            for (Contender contender : order) {
-                measure(bench, contender, rounds);
-            }
-            // Nobody always runs first, or right after the same other.
-            Collections.reverse(order);
-        }
+        warmUpAndMeasure(bench, new ArrayList<>(), rounds);
         reportTargets(bench.report(), rounds);
         bench.report().section("Side by side", "Three no-op steps, started and awaited.", table(options, rounds));
         Files.writeString(options.output.resolve("throughput.svg"), chart(options, rounds));
     }
 
-    private static void measure(Bench bench, Contender contender, Rounds<Entry> rounds) throws Exception {
+    /** Starts the next contender, and keeps it open while it calls itself for the rest. */
+    private static void warmUpAndMeasure(Bench bench, List<Node> ready, Rounds<Entry> rounds) throws Exception {
+        Options options = bench.options();
+        if (ready.size() == options.contenders.size()) {
+            takeTurns(bench, ready, rounds);
+            return;
+        }
+        Contender contender = options.contenders.get(ready.size());
         try (Database database = bench.postgres().createDatabase();
                 Node node = bench.start(NodeSpec.of(contender), database)) {
-            node.warmUp(List.of(Work.THREE_STEPS), bench.options().clients);
-            for (int clients : bench.options().clients) {
-                rounds.add(new Entry(contender, clients), node.measure(Work.THREE_STEPS, clients));
-            }
+            node.warmUp(List.of(Work.THREE_STEPS), options.clients);
+            ready.add(node);
+            warmUpAndMeasure(bench, ready, rounds);
             if (contender == Contender.SAGA_METRICS) {
                 new Pages(node).scrape();
             }
+        }
+    }
+
+    private static void takeTurns(Bench bench, List<Node> nodes, Rounds<Entry> rounds) throws Exception {
+        List<Node> order = new ArrayList<>(nodes);
+        for (int round = 1; round <= bench.options().rounds; round++) {
+            bench.progress("round " + round + " of " + bench.options().rounds);
+            for (int clients : bench.options().clients) {
+                for (Node node : order) {
+                    rounds.add(new Entry(node.contender(), clients), node.measure(Work.THREE_STEPS, clients));
+                }
+            }
+            // Nobody always runs first, or right after the same other.
+            Collections.reverse(order);
         }
     }
 
