@@ -132,15 +132,10 @@ public final class Session {
         if (isInTransaction()) {
             return work.run(this);
         }
-        inTransaction = true;
-        T result;
-        try {
+        T result = rollingBackOnFailure(session -> {
             dialect.begin(connection, timeouts == null ? dialect.timeouts() : timeouts);
-            result = work.run(this);
-        } catch (SQLException | RuntimeException failure) {
-            rollBack(failure);
-            throw failure;
-        }
+            return work.run(this);
+        });
         dialect.end(connection, true);
         inTransaction = false;
         return result;
@@ -148,15 +143,9 @@ public final class Session {
 
     /** For work whose SQL begins and ends a transaction by itself. If it fails, whatever it left open is rolled back. */
     public <T> T withOwnTransaction(Work<T> work) throws SQLException {
-        inTransaction = true;
-        try {
-            T result = work.run(this);
-            inTransaction = false;
-            return result;
-        } catch (SQLException | RuntimeException failure) {
-            rollBack(failure);
-            throw failure;
-        }
+        T result = rollingBackOnFailure(work);
+        inTransaction = false;
+        return result;
     }
 
     /** After the work, true means that a transaction could not be ended, and the connection must be closed. */
@@ -167,6 +156,11 @@ public final class Session {
     /** The placeholders for a list of values. */
     public static String placeholders(int count) {
         return String.join(", ", Collections.nCopies(count, "?"));
+    }
+
+    /** The same for a list of rows, each in parentheses. */
+    public static String placeholderRows(int rows, int width) {
+        return String.join(", ", Collections.nCopies(rows, "(" + placeholders(width) + ")"));
     }
 
     private <T> T send(List<String> settings, String sql, List<? extends @Nullable Object> args, Answer<T> answer)
@@ -198,6 +192,17 @@ public final class Session {
                 statement.getMoreResults();
             }
             return answer.of(statement);
+        }
+    }
+
+    /** The session counts as in a transaction from here on, until that is known to have ended. */
+    private <T> T rollingBackOnFailure(Work<T> work) throws SQLException {
+        inTransaction = true;
+        try {
+            return work.run(this);
+        } catch (SQLException | RuntimeException failure) {
+            rollBack(failure);
+            throw failure;
         }
     }
 

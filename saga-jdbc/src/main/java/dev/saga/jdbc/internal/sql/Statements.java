@@ -1,7 +1,6 @@
 package dev.saga.jdbc.internal.sql;
 
 import java.sql.SQLException;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,8 +12,7 @@ public interface Statements {
     /** Adds one insert for rows of so many values each, unless there are none. */
     default void addInsert(Dialect dialect, String into, int width, List<Object> values) throws SQLException {
         if (!values.isEmpty()) {
-            String rows = String.join(
-                    ", ", Collections.nCopies(values.size() / width, "(" + Session.placeholders(width) + ")"));
+            String rows = Session.placeholderRows(values.size() / width, width);
             add(dialect.ignoringSnapshot("INSERT INTO " + into + " VALUES " + rows), values);
         }
     }

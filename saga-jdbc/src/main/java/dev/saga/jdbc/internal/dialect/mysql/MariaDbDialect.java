@@ -66,7 +66,7 @@ public final class MariaDbDialect extends MySqlDialect {
         return !refusesCompoundStatements && !isGalera();
     }
 
-    /** A proxy may refuse one, and {@code sql_mode=ORACLE} has another syntax. */
+    /** A proxy may refuse one, and {@code sql_mode=ORACLE}, which any connection may have, has another syntax. */
     private boolean runsCompoundStatement(Session session) throws SQLException {
         try {
             session.execute("BEGIN NOT ATOMIC DECLARE probe INT DEFAULT 0; END");

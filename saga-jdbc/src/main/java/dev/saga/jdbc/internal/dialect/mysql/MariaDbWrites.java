@@ -8,7 +8,6 @@ import dev.saga.jdbc.internal.sql.SqlErrors;
 import dev.saga.jdbc.internal.sql.Writes;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -42,25 +41,27 @@ final class MariaDbWrites extends MySqlWrites {
     @Override
     public Result write(Session session, List<NewRow> inserts, List<Update> updates, LockWait lockWait)
             throws SQLException {
+        boolean lone = isLoneUpdate(inserts, updates);
         // Inserts alone need no transaction.
-        if (updates.isEmpty() || lockWait != LockWait.BRIEF || precheck.isEnabled()) {
+        boolean hasShortcut = lone || (!updates.isEmpty() && dialect.takesCompoundStatements());
+        if (!hasShortcut || lockWait != LockWait.BRIEF || precheck.isEnabled()) {
             return super.write(session, inserts, updates, lockWait);
         }
         try {
-            if (isLoneUpdate(inserts, updates)) {
+            if (lone) {
                 List<@Nullable Object> args = new ArrayList<>();
                 return session.update(fencedUpdateOf(updates, args), args) == 1
                         ? written(inserts, updates)
                         : new Result();
             }
-            if (dialect.takesCompoundStatements() && writesAll(session, inserts, updates)) {
+            if (writesAll(session, inserts, updates)) {
                 return written(inserts, updates);
             }
         } catch (SQLException e) {
             precheck.enableIf(dialect.errors().is(SqlErrors.Kind.LOCK_TIMEOUT, e));
             throw e;
         }
-        precheck.enableIf(dialect.takesCompoundStatements());
+        precheck.enableIf(true);
         return super.write(session, inserts, updates, lockWait);
     }
 
@@ -93,8 +94,8 @@ final class MariaDbWrites extends MySqlWrites {
     }
 
     private String fencedUpdateOf(List<Update> part, List<@Nullable Object> args) {
-        String sql = updateOf(part, args) + " AND (id, claim, version) IN ("
-                + String.join(", ", Collections.nCopies(part.size(), "(?, ?, ?)")) + ")";
+        String sql =
+                updateOf(part, args) + " AND (id, claim, version) IN (" + Session.placeholderRows(part.size(), 3) + ")";
         part.forEach(update -> args.addAll(SagaTable.fence(update)));
         return MariaDbDialect.WITHOUT_WAITING + sql;
     }
