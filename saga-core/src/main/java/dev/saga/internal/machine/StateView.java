@@ -228,7 +228,8 @@ public final class StateView {
     }
 
     public static SagaDetails.Entry entry(SagaState state, HistoryEntry entry) {
-        Optional<String> step = entry.step() < 0 ? Optional.empty() : Optional.of(state.shape.nameOf(entry.step()));
+        Optional<String> step =
+                entry.ref().isWholeSaga() ? Optional.empty() : Optional.of(state.shape.nameOf(entry.step()));
         boolean onlyNoted = entry.kind() == EntryKind.CANCELLED && !entry.equals(state.effectiveCancel());
         return new Entry(
                 Instant.ofEpochMilli(entry.at()),

@@ -3,13 +3,13 @@ package dev.saga.internal.support;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A daemon thread that hands out many tasks in a row, and wakes their pool once, at the end. A worker that is woken for
- * each task tends to take the dispatcher's core, so the two would switch back and forth for every one. Putting a
- * wake-up off allocates nothing. If a full heap loses it, the pool's next task makes up for it.
+ * A daemon thread that hands out many tasks in a row, and wakes their pool only now and then, and at the end. A worker
+ * that is woken for each task tends to take the dispatcher's core, so the two would switch back and forth for every one.
+ * Putting a wake-up off allocates nothing. If a full heap loses it, the pool's next task makes up for it.
  */
 public final class DispatchThread extends Thread {
 
-    /** A long run of tasks wakes the pool meanwhile too, so that other cores can begin. */
+    /** Lets other cores begin during a long run of tasks. */
     private static final int TASKS_PER_WAKE_UP = 32;
 
     // Only the thread itself uses these.

@@ -27,7 +27,10 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 public final class GroupCommit implements AutoCloseable {
     private static final int MAX_FLUSHES = 3;
+
+    /** Generous, because where commits are slow the size of a batch sets the throughput. */
     private static final int MAX_WRITES = 512;
+
     private static final long MAX_CHARACTERS = 1 << 20;
 
     /**
@@ -43,6 +46,9 @@ public final class GroupCommit implements AutoCloseable {
      * smaller batch would leave without them.
      */
     private static final int ALWAYS_WORTH_OVERLAPPING = 32;
+
+    /** After a larger batch, enough writes are queued that waiting for more only leaves the database idle. */
+    private static final int SMALL_BATCH = 32;
 
     /** An idle flusher looks this often, in case its wake-up was lost for lack of memory. */
     private static final long IDLE_CHECK = TimeUnit.SECONDS.toNanos(1);
@@ -177,7 +183,7 @@ public final class GroupCommit implements AutoCloseable {
             DispatchThread.beginDispatch();
             answerAll(batch);
             DispatchThread.endDispatch();
-            if (batch.size() <= ALWAYS_WORTH_OVERLAPPING) {
+            if (batch.size() <= SMALL_BATCH) {
                 // Writers that were woken on this core would otherwise just miss the next batch.
                 Thread.yield();
             }
@@ -267,15 +273,20 @@ public final class GroupCommit implements AutoCloseable {
 
     private void answerEach(List<? extends Write<?>> batch, Class<?> kind) {
         for (int i = 0; i < batch.size(); i++) {
-            Write<?> write = batch.get(i);
-            for (int tries = 0; kind.isInstance(write) && tries < MAX_TRIES_TO_ANSWER; tries++) {
-                try {
-                    answer(write);
-                    break;
-                } catch (Throwable thrown) {
-                    writer.failUnlessDecided(write);
-                    LockSupport.parkNanos(PAUSE_AFTER_ERROR);
-                }
+            if (kind.isInstance(batch.get(i))) {
+                answerDespiteErrors(batch.get(i));
+            }
+        }
+    }
+
+    private void answerDespiteErrors(Write<?> write) {
+        for (int tries = 0; tries < MAX_TRIES_TO_ANSWER; tries++) {
+            try {
+                answer(write);
+                return;
+            } catch (Throwable thrown) {
+                writer.failUnlessDecided(write);
+                LockSupport.parkNanos(PAUSE_AFTER_ERROR);
             }
         }
     }
