@@ -120,6 +120,35 @@ class MariaDbWritesTest extends DatabaseFixture {
         eventually(() -> assertThat(get(store.checkpoint(step(running)))).isTrue());
     }
 
+    @Test
+    void aBatchSetsThatTimeoutOnASessionThatHasLostIt() throws SQLException {
+        JdbcSagaStore store = open(pool(2));
+        StoreParts parts = StoreParts.of(store);
+        Session reconnected =
+                new Session(closing(DriverManager.getConnection(database().url())), parts.dialect());
+
+        parts.writes()
+                .write(
+                        reconnected,
+                        List.of(labelled(claimed(), unique())),
+                        List.of(step(stored(store, claimed()))),
+                        Writes.LockWait.BRIEF);
+
+        assertThat(reconnected.query("SELECT @@idle_write_transaction_timeout", List.of(), row -> row.getLong(1)))
+                .containsExactly(parts.dialect().timeouts().silence().toSeconds());
+    }
+
+    @Test
+    void aServerThatRefusesCompoundStatementsIsReportedOnce() {
+        Logs logs = closing(new Logs());
+        HikariDataSource pool = pool(2);
+        pool.setJdbcUrl(database().url() + "&sessionVariables=sql_mode=ORACLE");
+
+        stored(open(pool), claimed());
+
+        assertThat(logs.text()).containsOnlyOnce("refused a compound statement, with error 1064");
+    }
+
     private static Writes.NewRow labelled(SagaRow row, String value) {
         return new Writes.NewRow(row, SideRows.ofLabels(row.key(), Map.of(), Map.of("order", value)), LEASE);
     }

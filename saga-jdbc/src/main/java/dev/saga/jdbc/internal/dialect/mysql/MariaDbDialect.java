@@ -8,10 +8,14 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The dialect of MariaDB, where it differs from MySQL's. */
 public final class MariaDbDialect extends MySqlDialect {
+
+    private static final Log log = LogFactory.getLog(MariaDbDialect.class);
 
     static final String WITHOUT_WAITING = "SET STATEMENT innodb_lock_wait_timeout = 0 FOR ";
 
@@ -55,7 +59,7 @@ public final class MariaDbDialect extends MySqlDialect {
         return session.update(WITHOUT_WAITING + sql, args);
     }
 
-    /** A compound statement that is killed leaves its transaction open, and has set no timeout of its own. */
+    /** Each compound statement sets this too. It is listed here so that a borrowed connection gets its own value back. */
     @Override
     Map<String, Long> vendorSettings() {
         return Map.of("idle_write_transaction_timeout", timeouts().silence().toSeconds());
@@ -75,6 +79,8 @@ public final class MariaDbDialect extends MySqlDialect {
             if (errors().isOutage(e)) {
                 throw e;
             }
+            log.warn("MariaDB refused a compound statement, with error " + e.getErrorCode()
+                    + ". Sagas work as usual, but until a restart each batch takes several round trips.");
             return false;
         }
     }

@@ -17,11 +17,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class MariaDbWrites extends MySqlWrites {
 
-    /** The server ends the transaction by itself, unless the statement is killed. */
+    /**
+     * The server ends the transaction by itself, unless the statement is killed. The timeout for that case is set each
+     * time, because a driver that reconnects by itself loses the session's settings.
+     */
     private static final String ALL_OR_NOTHING = """
             BEGIN NOT ATOMIC
               DECLARE missing INT DEFAULT {rows};
               DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN ROLLBACK AND NO CHAIN NO RELEASE; RESIGNAL; END;
+              SET SESSION idle_write_transaction_timeout = {silence};
               START TRANSACTION;
               {sagas}
               IF missing = 0 THEN {side rows} COMMIT AND NO CHAIN NO RELEASE; ELSE ROLLBACK AND NO CHAIN NO RELEASE; END IF;
@@ -87,6 +91,7 @@ final class MariaDbWrites extends MySqlWrites {
                         Writes.sideRowsOf(inserts, updates));
         String sql = ALL_OR_NOTHING
                 .replace("{rows}", Integer.toString(inserts.size() + updates.size()))
+                .replace("{silence}", Long.toString(dialect.timeouts().silence().toSeconds()))
                 .replace("{side rows}", sides)
                 .replace("{sagas}", sagas);
         return session.withOwnTransaction(inside -> inside.query(sql, args, row -> row.getInt(1) == 0))
