@@ -92,6 +92,19 @@ class GroupCommitTest extends DatabaseFixture {
     }
 
     @Test
+    void aLongQueueIsSharedAmongTheFlushesInLargeBatches() {
+        assumeTrue(kind != TestDatabase.H2 && kind != TestDatabase.CITUS, "There a batch has several statements.");
+
+        inOneBatch(() -> Stream.generate(() -> store.insert(keyed(unique()), LEASE))
+                        .limit(900)
+                        .toList())
+                .forEach(Rows::get);
+
+        // Thirds if they run side by side, and a third of what is left if each has ended before the next begins.
+        assertThat(tap.statements).filteredOn(GroupCommitTest::inserts).hasSizeBetween(3, 7);
+    }
+
+    @Test
     void writesThatArriveDuringAFlushLeaveTogether() {
         List<Schedule> schedules = List.of(
                 new Schedule.Keep(),

@@ -28,7 +28,12 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class GroupCommit implements AutoCloseable {
     private static final int MAX_FLUSHES = 3;
 
-    /** Generous, because where commits are slow the size of a batch sets the throughput. */
+    /**
+     * Past this size a batch takes only its share of all the writes, since the others would finish long before it and
+     * leave the database idle. A small fixed limit would do that too, but halves the throughput where commits are slow.
+     */
+    private static final int SMALLEST_SHARE = 80;
+
     private static final int MAX_WRITES = 512;
 
     private static final long MAX_CHARACTERS = 1 << 20;
@@ -70,6 +75,8 @@ public final class GroupCommit implements AutoCloseable {
 
     /** How many of those have committed, and are answering their writers. */
     private final AtomicInteger answering = new AtomicInteger();
+
+    private final AtomicInteger writesUnderWay = new AtomicInteger();
 
     private long lastFlushBegan;
     private boolean closed;
@@ -114,7 +121,7 @@ public final class GroupCommit implements AutoCloseable {
         lock.lock();
         try {
             if (mayFlush && flushes.get() == 0 && queue.isEmpty() && !closed) {
-                beginFlush();
+                beginFlush(1);
                 return true;
             }
             enqueue(write);
@@ -161,6 +168,7 @@ public final class GroupCommit implements AutoCloseable {
         boolean single = batch.size() == 1;
         try {
             writer.write(batch, Writes.LockWait.BRIEF);
+            writesUnderWay.addAndGet(-batch.size());
             if (!single) {
                 answerAndGather(batch);
             }
@@ -214,7 +222,7 @@ public final class GroupCommit implements AutoCloseable {
                     pause(wait);
                 } else {
                     List<Write<?>> batch = drain();
-                    beginFlush();
+                    beginFlush(batch.size());
                     return batch;
                 }
             }
@@ -234,9 +242,11 @@ public final class GroupCommit implements AutoCloseable {
 
     /** Allocates only before it takes the first write. */
     private List<Write<?>> drain() {
-        List<Write<?>> batch = new ArrayList<>(Math.min(queue.size(), MAX_WRITES));
+        int share = (queue.size() + writesUnderWay.get() + mostFlushes - 1) / mostFlushes;
+        int most = Math.min(Math.max(share, SMALLEST_SHARE), MAX_WRITES);
+        List<Write<?>> batch = new ArrayList<>(Math.min(queue.size(), most));
         long characters = 0;
-        while (!queue.isEmpty() && batch.size() < MAX_WRITES) {
+        while (!queue.isEmpty() && batch.size() < most) {
             characters += queue.element().size();
             if (characters > MAX_CHARACTERS && !batch.isEmpty()) {
                 break;
@@ -249,7 +259,8 @@ public final class GroupCommit implements AutoCloseable {
         return batch;
     }
 
-    private void beginFlush() {
+    private void beginFlush(int writes) {
+        writesUnderWay.addAndGet(writes);
         flushes.incrementAndGet();
         lastFlushBegan = System.nanoTime();
     }
