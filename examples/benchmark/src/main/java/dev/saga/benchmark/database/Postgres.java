@@ -18,6 +18,9 @@ public final class Postgres implements Server {
     private static final String OF_DATABASE =
             " from pg_stat_statements where dbid = (select oid from pg_database where datname = ?)";
 
+    private static final int MOST_RESERVED_WAL_MEGABYTES = 8_192;
+    private static final int WAL_FILE_MEGABYTES = 16;
+
     private final JdbcUrl url;
     private final @Nullable EmbeddedPostgres embedded;
     private final Database control;
@@ -62,6 +65,7 @@ public final class Postgres implements Server {
                 // After a checkpoint every page is logged in full once, which would burden whoever ran just then.
                 .setServerConfig("checkpoint_timeout", "1d")
                 .setServerConfig("max_wal_size", "16GB")
+                .setServerConfig("min_wal_size", MOST_RESERVED_WAL_MEGABYTES + "MB")
                 .start();
         return new Postgres(JdbcUrl.parse(server.getJdbcUrl("postgres", "postgres")), server);
     }
@@ -155,6 +159,20 @@ public final class Postgres implements Server {
     public void checkpoint() {
         if (embedded != null) {
             jdbc.execute("checkpoint");
+        }
+    }
+
+    /**
+     * Gives the embedded server old WAL files to reuse, as one has that has run for a while. Without checkpoints it
+     * would fill each new file with zeros first, and every commit waits for that.
+     */
+    public void reserveWal(double megabytes) {
+        if (embedded != null) {
+            for (int made = 0; made < Math.min(megabytes, MOST_RESERVED_WAL_MEGABYTES); made += WAL_FILE_MEGABYTES) {
+                // The server does not leave a file that is empty.
+                jdbc.execute("select pg_logical_emit_message(true, 'benchmark', ''), pg_switch_wal()");
+            }
+            checkpoint();
         }
     }
 

@@ -24,10 +24,15 @@ import java.util.List;
 /** This library beside its peers and the floor. They take short turns, because a shared machine's speed drifts. */
 final class Compare {
 
+    /** A little over the contenders' mean on two cores. */
+    private static final int WAL_MEGABYTES_PER_SECOND = 10;
+
     private Compare() {}
 
     static void run(Bench bench) throws Exception {
         Options options = bench.options();
+        double secondsEach = options.warmUp + options.rounds * options.clients.size() * options.seconds;
+        bench.postgres().reserveWal(options.contenders.size() * secondsEach * WAL_MEGABYTES_PER_SECOND);
         Rounds<Entry> rounds = new Rounds<>();
         warmUpAndMeasure(bench, new ArrayList<>(), rounds);
         reportTargets(bench.report(), rounds);
